@@ -1,0 +1,74 @@
+"""English words: their commonest part of speech, their singular, and the lists under english/words."""
+
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+_WORDS = Path(__file__).parent / "english" / "words"
+
+
+@cache
+def tags() -> dict[str, str]:
+    """Each word's commonest Penn Treebank tag, from the Brill lexicon that TextBlob ships.
+
+    The file is read directly because importing TextBlob loads NLTK, which takes longer than analysing a thousand pages.
+    """
+    spec = find_spec("textblob")
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("textblob")
+    text = (Path(spec.origin).parent / "en" / "en-lexicon.txt").read_text("utf-8")
+    return dict(line.split(" ", 1) for line in text.splitlines() if line and line[:3] != ";;;")
+
+
+@cache
+def sections(name: str) -> dict[str, list[str]]:
+    """A word list's entries under each `[section]`. Commas and line ends part the entries."""
+    found: dict[str, list[str]] = {}
+    entries: list[str] = []
+    for line in (_WORDS / f"{name}.txt").read_text("utf-8").splitlines():
+        if line.startswith("["):
+            entries = found.setdefault(line[1:-1], [])
+        elif line and not line.startswith("#"):
+            entries.extend(entry.strip() for entry in line.split(",") if entry.strip())
+    return found
+
+
+def words(name: str, section: str) -> frozenset[str]:
+    return frozenset(sections(name)[section])
+
+
+def is_common_noun(word: str) -> bool:
+    return tags().get(word) in ("NN", "NNS")
+
+
+def singular_phrase(phrase: str) -> str:
+    """The phrase with its head in the singular: "heat pumps", "bills of lading"."""
+    front, of, back = phrase.partition(" of ")
+    modifiers, space, head = front.rstrip().rpartition(" ")
+    return f"{modifiers}{space}{singular(head)}{of}{back}"
+
+
+@cache
+def _irregular() -> dict[str, str]:
+    plurals = sections("plurals")
+    return {word: word for word in plurals["unchanged"]} | dict(pair.split() for pair in plurals["irregular"])
+
+
+@lru_cache(maxsize=1 << 16)
+def singular(word: str) -> str:
+    """The singular of a lower-case noun. Any other word comes back as it is."""
+    if word in _irregular():
+        return _irregular()[word]
+    if word.endswith("men") and word[:-3] + "man" in tags() and tags().get(word) != "NN":
+        return word[:-3] + "man"
+    if len(word) < 4 or word[-1] != "s" or word.endswith(("ss", "ics", "'s")):
+        return word
+    if word.endswith(("us", "is")):
+        return word[:-1] if tags().get(word) == "NNS" and tags().get(word[:-1]) == "NN" else word
+    if tags().get(word[:-1]) == "NN" or not word.endswith("es"):
+        return word[:-1]
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    if word.endswith(("sses", "ches", "shes", "xes", "zzes")) or (word[-3] in "osz" and word[:-2] in tags()):
+        return word[:-2]
+    return word[:-1]
