@@ -1,0 +1,103 @@
+"""Write a BERT encoder as an ONNX graph, straight from its weights.
+
+Exporting through torch takes longer than most builds do. This takes a fraction of a second, so nothing is cached.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from builder.embedding.layout import Layout
+from builder.embedding.vectors import Vectors
+
+_RUNTIME_OPERATORS = "com.microsoft"
+_NUMBER_FORMATS = {"F32": np.float32, "F16": np.float16, "BF16": ml_dtypes.bfloat16}
+
+
+class Weights:
+    """A safetensors file, mapped: most of it is the vocabulary, of which a text touches a few rows."""
+
+    def __init__(self, path: Path) -> None:
+        data = np.asarray(np.memmap(path, np.uint8, "r"))
+        start = 8 + int.from_bytes(data[:8].tobytes(), "little")
+        self._tensors: dict[str, NDArray[Any]] = {}
+        for name, entry in msgspec.json.decode(data[8:start].tobytes()).items():
+            if number := _NUMBER_FORMATS.get(entry.get("dtype")):
+                first, last = entry["data_offsets"]
+                tensor = data[start + first : start + last].view(number).reshape(entry["shape"])
+                self._tensors[name.removeprefix("bert.").removeprefix("roberta.")] = tensor
+
+    def read(self, name: str, rows: list[int] | slice = slice(None)) -> Vectors:
+        return self._tensors[name][rows].astype(np.float32)
+
+
+def build_network(layout: Layout, weights: Weights) -> bytes:
+    """A model from `tokens` (1, length, width), the summed input embeddings, to the pooled vector (1, width)."""
+    graph = _Graph(layout, weights)
+    state = graph.normalise("tokens", "embeddings.LayerNorm")
+    layers = layout.architecture.num_hidden_layers
+    for number in range(layers):
+        only_first = layout.pooling == "cls" and number == layers - 1
+        state = graph.layer(state, f"encoder.layer.{number}", only_first=only_first)
+    return graph.serialise(graph.add("ReduceMean", [state], axes=[1], keepdims=0))
+
+
+class _Graph:
+    def __init__(self, layout: Layout, weights: Weights) -> None:
+        self._shape = layout.architecture
+        self._weights = weights
+        self._nodes: list[NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def layer(self, state: str, name: str, *, only_first: bool) -> str:
+        """With `only_first`, only the first token's output is computed: all that CLS pooling reads."""
+        keys, values = (self.linear(state, f"{name}.attention.self.{part}") for part in ("key", "value"))
+        if only_first:
+            state = self.add("Gather", [state, self.constant(np.array([0]))], axis=1)
+        queries = self.linear(state, f"{name}.attention.self.query")
+        heads = self._shape.num_attention_heads
+        attended = self.add("MultiHeadAttention", [queries, keys, values], _RUNTIME_OPERATORS, num_heads=heads)
+        state = self.residual(state, attended, f"{name}.attention.output")
+        wide = self.add("Gelu", [self.linear(state, f"{name}.intermediate.dense")], _RUNTIME_OPERATORS)
+        return self.residual(state, wide, f"{name}.output")
+
+    def residual(self, state: str, update: str, name: str) -> str:
+        return self.normalise(self.add("Add", [state, self.linear(update, f"{name}.dense")]), f"{name}.LayerNorm")
+
+    def normalise(self, state: str, name: str) -> str:
+        scale, shift = (self.constant(self._weights.read(f"{name}.{part}")) for part in ("weight", "bias"))
+        return self.add("LayerNormalization", [state, scale, shift], epsilon=self._shape.layer_norm_eps)
+
+    def linear(self, state: str, name: str) -> str:
+        weight = self._weights.read(f"{name}.weight")
+        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(127)
+        rounded = np.rint(weight / scale[:, None]).astype(np.int8).T
+        bias = self.constant(self._weights.read(f"{name}.bias"))
+        inputs = [state, self.constant(rounded), self.constant(scale), "", bias]
+        return self.add("DynamicQuantizeMatMul", inputs, _RUNTIME_OPERATORS)
+
+    def constant(self, array: NDArray[Any]) -> str:
+        self._constants.append(numpy_helper.from_array(array, f"constant{len(self._constants)}"))
+        return self._constants[-1].name
+
+    def add(self, operator: str, inputs: list[str], domain: str = "", **attributes: Any) -> str:
+        output = f"{operator}{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **attributes))
+        return output
+
+    def serialise(self, output: str) -> bytes:
+        width = self._shape.hidden_size
+        graph = helper.make_graph(
+            self._nodes,
+            "encoder",
+            [helper.make_tensor_value_info("tokens", TensorProto.FLOAT, [1, "length", width])],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, width])],
+            self._constants,
+        )
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_OPERATORS, 1)]
+        return bytes(helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString())
