@@ -1,0 +1,132 @@
+"""Finds the documents in files, folders and JSONL, and refuses early what can never be read."""
+
+import io
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO
+
+import msgspec
+from msgspec import Struct
+
+from builder.documents.folders import absolute, document_id, walk
+from builder.documents.limits import MAX_FILE_BYTES, MAX_ID_CHARACTERS, MB
+from builder.documents.reading import FORMATS, TYPED
+from builder.documents.text import clean
+from builder.errors import InputError
+
+_TOO_LARGE = f"too large: the limit is {MAX_FILE_BYTES // MB} MB a document"
+
+
+class Upload(Struct, frozen=True):
+    """One document as it arrived. `name` is its id; `origin` is the absolute path of the file it came from.
+
+    With an `error` it was refused before reading, and `content` is empty.
+    """
+
+    name: str
+    format: str
+    content: bytes
+    title: str = ""
+    origin: str = ""
+    error: str = ""
+
+
+class _Line(Struct):
+    id: str | int
+    text: str
+    title: str | None = None
+
+
+_decode_line = msgspec.json.Decoder(_Line).decode
+
+# An upload and where it stands, in words that can serve as its name if its id is taken.
+_Placed = tuple[Upload, str]
+
+
+def collect(paths: Iterable[Path]) -> Iterator[Upload]:
+    """The documents in these files and folders. Raises InputError, before the first, if a path does not exist."""
+    paths = [absolute(path) for path in paths]
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"no such file or folder: {path}")
+    return _distinct(placed for path in paths for placed in _from_path(path))
+
+
+def unpack(name: str, content: bytes) -> Iterator[Upload]:
+    """The documents in one file that is already in memory."""
+    return _distinct(_from_stream(document_id(name), io.BytesIO(content), len(content), ""))
+
+
+def from_text(name: str, text: str, title: str = "") -> Upload:
+    return _checked(Upload(document_id(name), TYPED, clean(text).encode(), clean(title)))
+
+
+def _from_path(path: Path) -> Iterator[_Placed]:
+    for name, file, error in walk(path) if path.is_dir() else [(document_id(path.name), path, None)]:
+        origin = document_id(str(file))
+        try:
+            if error:
+                raise error
+            with file.open("rb") as stream:
+                yield from _from_stream(name, stream, file.stat().st_size, origin)
+        except OSError as problem:
+            yield _refused(name, origin, f"cannot be opened: {problem.strerror}"), origin
+
+
+def _from_stream(name: str, stream: BinaryIO, size: int, origin: str) -> Iterator[_Placed]:
+    suffix = PurePosixPath(name).suffix.lower()
+    if suffix in (".jsonl", ".ndjson"):
+        yield from _from_lines(name, stream, origin)
+    elif suffix not in FORMATS:
+        yield (
+            _refused(name, origin, f"unsupported file type '{suffix}'; readable are {' '.join(FORMATS)} .jsonl"),
+            origin,
+        )
+    elif size > MAX_FILE_BYTES:
+        yield _refused(name, origin, _TOO_LARGE), origin
+    else:
+        yield _checked(Upload(name, FORMATS[suffix], stream.read(MAX_FILE_BYTES + 1), "", origin)), origin
+
+
+def _from_lines(name: str, stream: BinaryIO, origin: str) -> Iterator[_Placed]:
+    for number, line in enumerate(stream, 1):
+        if line.isspace():
+            continue
+        try:
+            record = _decode_line(line.removeprefix(b"\xef\xbb\xbf"))
+            upload = Upload(
+                document_id(str(record.id)), TYPED, clean(record.text).encode(), clean(record.title or ""), origin
+            )
+            yield _checked(upload), f"{origin or name}:{number}"
+        except (msgspec.DecodeError, UnicodeError) as problem:
+            cause = f'line {number} of {name} is not {{"id", "title", "text"}}: {problem}'
+            yield _refused(f"{name}:{number}", origin, cause), f"{origin or name}:{number}"
+
+
+def _checked(upload: Upload) -> Upload:
+    if not upload.name:
+        return _refused("(no id)", upload.origin, "the document's id is empty")
+    if len(upload.name) > MAX_ID_CHARACTERS:
+        return _refused(upload.name, upload.origin, f"the id is longer than {MAX_ID_CHARACTERS} characters")
+    if len(upload.content) > MAX_FILE_BYTES:
+        return _refused(upload.name, upload.origin, _TOO_LARGE)
+    return upload
+
+
+def _refused(name: str, origin: str, cause: str) -> Upload:
+    if len(name) > MAX_ID_CHARACTERS:
+        name = f"{name[:100]}…{name[-100:]}"
+    return Upload(name, "", b"", "", origin, cause)
+
+
+def _distinct(found: Iterable[_Placed]) -> Iterator[Upload]:
+    """Drop repeats, and refuse a different document under an id that this call has already used."""
+    seen: dict[str, tuple[int, str]] = {}
+    for upload, place in found:
+        digest = hash((upload.format, upload.content, upload.title, upload.error))
+        if upload.name not in seen:
+            seen[upload.name] = digest, place
+            yield upload
+        elif seen[upload.name][0] != digest:
+            cause = f"the id '{upload.name}' is already taken by {seen[upload.name][1]}; rename one of the two"
+            yield _refused(place, upload.origin, upload.error or cause)
