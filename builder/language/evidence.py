@@ -8,6 +8,8 @@ Kind = Literal["class", "entity", "property"]
 Role = Literal["named", "about", "implied"]
 
 PROPERTY_PREFIX = "p:"
+DATATYPE_PREFIX = "xsd:"
+FROM_LLM = -1
 MAX_NAME_LENGTH = 160
 """In characters. Three names share one index entry, and PostgreSQL's holds about 2,700 bytes."""
 
@@ -35,9 +37,19 @@ class Statement(Struct, frozen=True, array_like=True, gc=False):
     | `definition` | name | | its text |
     | `relation` | name | property | name |
     | `value` | name | property | `Value.encode()` |
-    | `declaration` | class | property | class |
+    | `declaration` | class | property | class, or a datatype such as `xsd:decimal` |
 
-    Every name in a document's statement is also a mention of the same evidence.
+    Every name in a document's statement is also a mention of the same evidence. A decision has a rank, need not
+    mention what it names, and may also say:
+
+    | kind | subject | predicate | object |
+    |---|---|---|---|
+    | `label`, `kind` | name | | its new label; `class` or `entity` |
+    | `hide` | name | | |
+    | `merge`, `apart` | name | | the name that it joins; that it no longer joins |
+    | `parent`, `unparent` | name | | a parent, in place of those inferred; a class that is not its parent |
+    | `unrelate` | name | property | name |
+    | `domain`, `range` | property | | class or datatype, in place of those derived |
     """
 
     kind: str
@@ -48,7 +60,7 @@ class Statement(Struct, frozen=True, array_like=True, gc=False):
     end: int = 0
     """Where the sentence that says so lies in the chunk's text."""
     rank: int = 0
-    """0, or the position of a person's decision: the highest wins."""
+    """0 from a rule, `FROM_LLM`, or the position of a person's decision: the highest wins."""
 
 
 class Evidence(Struct, array_like=True, gc=False):

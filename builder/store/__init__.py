@@ -1,0 +1,1 @@
+"""Our tables, and all SQL on them."""

@@ -1,0 +1,57 @@
+"""The steps of derive, in order."""
+
+from collections.abc import Mapping
+
+from builder.graph import edges, election, groups, hierarchy, tally
+from builder.graph.ledger import Ledger
+from builder.store.changes import Change
+from builder.store.graph import Counts, GraphTables, Name, Unit
+
+
+def derive(tables: GraphTables, units: Mapping[int, Unit | None]) -> Change:
+    """Makes these units the graph's evidence under their ids; `None` takes one away. Repeating it changes nothing."""
+    stored = tables.units(units)
+    old = {key: unit for key, unit in stored.items() if unit != units[key]}
+    new = {key: unit for key, unit in units.items() if unit is not None and unit != stored.get(key)}
+    if not old and not new:
+        return Change()
+    tables.replace_units(old, new)
+
+    ledger, touched = Ledger(tables), tally.names_in(old) | tally.names_in(new)
+    ledger.load(touched)
+    for key in touched:
+        ledger.edit(key)
+    old_links, old_claims = tally.count(ledger, old, -1)
+    new_links, new_claims = tally.count(ledger, new, 1)
+    tables.replace_links(old_links, new_links)
+
+    for key in groups.regroup(ledger, touched):
+        election.elect(ledger, key)
+    hierarchy.attach(ledger, tables)
+    counts = Counts()
+    changed = edges.update(ledger, tables, old_claims, new_claims, counts)
+
+    for key, was in ledger.before.items():
+        if _description(was) != _description(name := ledger.now[key]):
+            changed.add(key)
+            _count(counts, was, -1)
+            _count(counts, name, 1)
+    ledger.save()
+    tables.add_counts(counts)
+    return Change(changed, {*old, *new})
+
+
+def _description(name: Name) -> tuple[object, ...]:
+    return name.node, name.kind, name.label, name.aliases, name.comment
+
+
+def _count(counts: Counts, name: Name, sign: int) -> None:
+    if not name.node or name.root:
+        return
+    counts.triples += sign * (2 + len(name.aliases) + bool(name.comment))
+    if name.kind == "class":
+        counts.classes += sign
+    elif name.kind == "entity":
+        counts.entities += sign
+    else:
+        counts.properties += sign

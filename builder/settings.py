@@ -1,0 +1,37 @@
+"""Settings. Each field is read from the environment variable `ONTOBUILD_<FIELD>`."""
+
+import os
+from typing import Literal
+
+import msgspec
+from platformdirs import user_data_path
+
+from builder.errors import InputError
+
+
+def _default_database() -> str:
+    return f"sqlite:///{user_data_path('ontobuild') / 'ontobuild.db'}"
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    database_url: str = msgspec.field(default_factory=_default_database)
+    broker_url: str = ""
+    embedding_model: str = "ibm-granite/granite-embedding-107m-multilingual"
+    cache: str = ""
+    mirror_url: str = ""
+    mirror_auth: Literal["basic", "digest"] = "basic"
+    llm_url: str = ""
+    llm_model: str = ""
+    llm_key: str = ""
+
+    @classmethod
+    def from_environment(cls, **overrides: str) -> "Settings":
+        given = {name: value for name in cls.__struct_fields__ if (value := os.environ.get(f"ONTOBUILD_{name.upper()}"))}
+        try:
+            return msgspec.convert(given | overrides, cls, strict=False)
+        except msgspec.ValidationError as error:
+            raise InputError(f"bad setting: {error}") from error
+
+    def __repr__(self) -> str:
+        # The URLs and the key hold passwords, and a repr ends up in logs.
+        return "Settings(...)"

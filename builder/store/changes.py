@@ -1,0 +1,46 @@
+"""The change feed: which ids each version of a collection touched."""
+
+import msgspec
+from msgspec import Struct, field
+from sqlalchemy import Connection, delete, insert, select
+
+from builder.store.collections import CollectionRecord
+from builder.store.tables import changes
+
+KEPT_VERSIONS = 1000
+
+
+class Change(Struct, array_like=True):
+    """A follower reads the current state of these ids. One that is no longer there was removed."""
+
+    nodes: set[str] = field(default_factory=set)
+    """Nodes whose description or outgoing edges changed, and names that now stand for another node."""
+    chunks: set[int] = field(default_factory=set)
+    """Chunks, and other units of evidence, that came, went or say something else."""
+    everything: bool = False
+    """Followers must reload: after a rebuild, a change of model or a new domain name."""
+
+    def __bool__(self) -> bool:
+        return bool(self.nodes or self.chunks or self.everything)
+
+
+_decode = msgspec.msgpack.Decoder(Change).decode
+
+
+def record(connection: Connection, collection: int, version: int, change: Change) -> None:
+    connection.execute(insert(changes).values(collection=collection, version=version, payload=msgspec.msgpack.encode(change)))
+    forgotten = version - (1 if change.everything else KEPT_VERSIONS)
+    connection.execute(delete(changes).where(changes.c.collection == collection, changes.c.version <= forgotten))
+
+
+def since(connection: Connection, collection: CollectionRecord, version: int) -> Change:
+    """All that changed after `version`, up to the version of `collection`, read in the same snapshot."""
+    merged, seen = Change(), 0
+    query = select(changes.c.payload).where(changes.c.collection == collection.id, changes.c.version > version)
+    for payload in connection.scalars(query.where(changes.c.version <= collection.version)):
+        change, seen = _decode(payload), seen + 1
+        merged.nodes |= change.nodes
+        merged.chunks |= change.chunks
+        merged.everything |= change.everything
+    # Too far behind; or ahead, because the database was restored from a backup.
+    return Change(everything=True) if merged.everything or seen != collection.version - version else merged

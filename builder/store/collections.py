@@ -1,0 +1,121 @@
+"""Collections, their graphs, and the writer's lease."""
+
+import uuid
+
+from msgspec import Struct
+from sqlalchemy import Connection, delete, insert, select, tuple_, update
+
+from builder.errors import NotFoundError
+from builder.store.dialect import is_postgres, upsert
+from builder.store.schema import all_tables
+from builder.store.tables import collections, graphs
+
+LEASE_SECONDS = 120
+
+
+class CollectionRecord(Struct, frozen=True):
+    id: int
+    name: str
+    uid: str
+    domain: str
+    model: str
+    next_model: str
+    analyser: int
+    version: int
+    graph: int
+    shadow: int | None
+    documents: int
+    chunks: int
+
+
+def find(connection: Connection, name: str) -> CollectionRecord | None:
+    row = connection.execute(select(collections).where(collections.c.name == name)).first()
+    return CollectionRecord(*row) if row else None
+
+
+def get(connection: Connection, collection: int, *, locked: bool = False) -> CollectionRecord:
+    query = select(collections).where(collections.c.id == collection)
+    row = connection.execute(query.with_for_update(key_share=True) if locked else query).first()
+    if row is None:
+        raise NotFoundError("the collection has been deleted")
+    return CollectionRecord(*row)
+
+
+def lease(connection: Connection, collection: int) -> CollectionRecord:
+    """Makes this transaction the collection's one writer.
+
+    The server ends the session of a holder that stalls, so a paused worker blocks nobody for long and can never
+    commit late. In SQLite every write transaction is the only one already.
+    """
+    if is_postgres(connection):
+        connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = {int(LEASE_SECONDS * 1000)}")
+    return get(connection, collection, locked=True)
+
+
+def every(connection: Connection) -> list[CollectionRecord]:
+    return [CollectionRecord(*row) for row in connection.execute(select(collections).order_by(collections.c.name))]
+
+
+def create(connection: Connection, name: str, domain: str, model: str, analyser: int) -> None:
+    values = {"name": name, "uid": uuid.uuid4().hex, "domain": domain, "model": model, "analyser": analyser}
+    made = connection.scalar(upsert(connection, collections).values(values).on_conflict_do_nothing().returning(collections.c.id))
+    if made is not None:
+        change(connection, made, graph=create_graph(connection, made))
+
+
+def change(connection: Connection, collection: int, **values: object) -> None:
+    connection.execute(update(collections).where(collections.c.id == collection).values(values))
+
+
+def count(connection: Connection, collection: int, documents: int, chunks: int) -> None:
+    change(connection, collection, documents=collections.c.documents + documents, chunks=collections.c.chunks + chunks)
+
+
+def drop(connection: Connection, collection: int) -> None:
+    lease(connection, collection)
+    owned = connection.scalars(select(graphs.c.id).where(graphs.c.owner == collection)).all()
+    connection.execute(delete(collections).where(collections.c.id == collection))
+    connection.execute(delete(graphs).where(graphs.c.owner == collection))
+    for table in reversed(all_tables().sorted_tables):
+        if "collection" in table.c:
+            connection.execute(delete(table).where(table.c.collection == collection))
+        elif "graph" in table.c:
+            connection.execute(delete(table).where(table.c.graph.in_(owned)))
+
+
+def create_graph(connection: Connection, collection: int) -> int:
+    return int(connection.execute(insert(graphs).values(owner=collection).returning(graphs.c.id)).scalar_one())
+
+
+def cursor(connection: Connection, graph: int) -> str:
+    return str(connection.scalar(select(graphs.c.cursor).where(graphs.c.id == graph)))
+
+
+def move_cursor(connection: Connection, graph: int, document: str) -> None:
+    connection.execute(update(graphs).where(graphs.c.id == graph).values(cursor=document))
+
+
+def to_rebuild(connection: Connection, analyser: int) -> list[int]:
+    unfinished = collections.c.shadow.is_not(None) | (collections.c.analyser < analyser)
+    return list(connection.scalars(select(collections.c.id).where(unfinished)))
+
+
+def retired_graphs(connection: Connection) -> dict[int, int]:
+    """For each collection that has one, a graph that is neither live nor being rebuilt."""
+    query = select(graphs.c.owner, graphs.c.id).join(collections, collections.c.id == graphs.c.owner)
+    unused = (graphs.c.id != collections.c.graph) & graphs.c.id.is_distinct_from(collections.c.shadow)
+    return {owner: graph for owner, graph in connection.execute(query.where(unused))}
+
+
+def shrink_graph(connection: Connection, graph: int, rows: int) -> int:
+    """Deletes some rows of a retired graph, and says how many. With none left, the graph itself goes."""
+    for table in all_tables().sorted_tables:
+        if "graph" in table.primary_key.columns:
+            key = list(table.primary_key.columns)
+            owned = table.c.graph == graph
+            last = connection.execute(select(*key).where(owned).order_by(*key).offset(rows).limit(1)).first()
+            doomed = owned & (tuple_(*key) < tuple_(*last)) if last else owned
+            if deleted := connection.execute(delete(table).where(doomed)).rowcount:
+                return deleted
+    connection.execute(delete(graphs).where(graphs.c.id == graph))
+    return 0

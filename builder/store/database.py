@@ -1,0 +1,106 @@
+"""Connections and transactions."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
+
+from builder.errors import InputError, UnavailableError
+from builder.settings import Settings
+from builder.store import schema
+
+_PRAGMAS = ("synchronous = FULL", "foreign_keys = ON", "cache_size = -65536", "journal_size_limit = 67108864")
+
+
+def connect(address: str) -> Engine:
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError) as error:
+        raise InputError("ONTOBUILD_DATABASE_URL is not a URL such as sqlite:///graph.db or postgresql://host/db") from error
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        # No prepared statements: PgBouncer may not keep them, and a plan made for an empty table outlives it.
+        options = {"prepare_threshold": None} | ({} if "connect_timeout" in url.query else {"connect_timeout": 10})
+        url = url.set(drivername="postgresql+psycopg")
+        return create_engine(url, pool_pre_ping=True, max_overflow=20, hide_parameters=True, connect_args=options)
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise InputError("ONTOBUILD_DATABASE_URL must name a SQLite file or a PostgreSQL database")
+    return _connect_sqlite(Path(str(url.database)).expanduser().resolve())
+
+
+def _connect_sqlite(path: Path) -> Engine:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    url = URL.create("sqlite", database=str(path))
+    # The driver's own transaction handling is off: `read` and `write` say BEGIN themselves.
+    engine = create_engine(url, max_overflow=-1, hide_parameters=True, connect_args={"isolation_level": None, "timeout": 60})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        for pragma in _PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+class Database:
+    """Our database, migrated on first use. Safe to share between threads."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.engine = connect(settings.database_url)
+        self._file = self.engine.url.database if self.engine.dialect.name == "sqlite" else None
+        beside = Path(f"{self._file}.cache") if self._file else user_cache_path("ontobuild")
+        self.cache = Path(settings.cache) if settings.cache else beside
+        """A local folder for indexes that follow the change feed. Deleting it loses nothing."""
+        with self.read() as connection:
+            current = schema.is_current(connection)
+        if not current:
+            self._migrate()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """One snapshot. It never waits for a writer."""
+        with self._explained(), self.engine.connect() as connection:
+            if self._file:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction, committed unless the block raises. Never open one inside another: SQLite has one writer."""
+        with self._explained(), self._turn(), self.engine.begin() as connection:
+            if self._file:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _turn(self) -> AbstractContextManager[object]:
+        # SQLite before 3.51.3 can corrupt its log when a write meets the checkpoint that follows another's commit.
+        # This lock covers both, and makes writers queue without a timeout.
+        return FileLock(f"{self._file}.lock").acquire(poll_interval=0.003) if self._file else nullcontext()
+
+    def _migrate(self) -> None:
+        if self._file:
+            with self._explained(), self._turn(), self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        with self.write() as connection:
+            schema.migrate(connection)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            broken = isinstance(error, OperationalError | InterfaceError) or error.connection_invalidated
+            not_a_database = getattr(error.orig, "sqlite_errorname", "") in ("SQLITE_NOTADB", "SQLITE_CORRUPT")
+            if not (broken or not_a_database):
+                raise
+            where = self._file or self.engine.url.set(query={}).render_as_string()
+            raise UnavailableError(f"the database {where} cannot be used: {' '.join(str(error.orig).split())}") from error
