@@ -16,6 +16,9 @@ from builder.embedding.layout import Layout
 from builder.embedding.vectors import Vectors
 
 _RUNTIME_OPERATORS = "com.microsoft"
+# An x86 CPU without VNNI sums pairs of products in 16 bits. Weights up to 64 cannot overflow that, so every CPU runs
+# its fastest kernel and all give the same vectors.
+_LARGEST_WEIGHT = 64
 _NUMBER_FORMATS = {"F32": np.float32, "F16": np.float16, "BF16": ml_dtypes.bfloat16}
 
 
@@ -62,23 +65,38 @@ class _Graph:
         queries = self.linear(state, f"{name}.attention.self.query")
         heads = self._shape.num_attention_heads
         attended = self.add("MultiHeadAttention", [queries, keys, values], _RUNTIME_OPERATORS, num_heads=heads)
-        state = self.residual(state, attended, f"{name}.attention.output")
-        wide = self.add("Gelu", [self.linear(state, f"{name}.intermediate.dense")], _RUNTIME_OPERATORS)
-        return self.residual(state, wide, f"{name}.output")
+        state = self.add("Add", [state, self.linear(attended, f"{name}.attention.output.dense")])
+        return self.feed_forward(state, name)
 
-    def residual(self, state: str, update: str, name: str) -> str:
-        return self.normalise(self.add("Add", [state, self.linear(update, f"{name}.dense")]), f"{name}.LayerNorm")
+    def feed_forward(self, state: str, name: str) -> str:
+        """The norm's scale blows a few channels up, and they would take all the range of a byte.
+
+        So the first product reads the unscaled norm, and the scale moves into its weights.
+        """
+        scale, shift = self._parameters(f"{name}.attention.output.LayerNorm")
+        weight, bias = self._parameters(f"{name}.intermediate.dense")
+        plain = self.norm(state, np.ones_like(scale), np.zeros_like(shift))
+        wide = self.add("Gelu", [self.product(plain, weight * scale, bias + weight @ shift)], _RUNTIME_OPERATORS)
+        state = self.add("Add", [self.norm(state, scale, shift), self.linear(wide, f"{name}.output.dense")])
+        return self.normalise(state, f"{name}.output.LayerNorm")
 
     def normalise(self, state: str, name: str) -> str:
-        scale, shift = (self.constant(self._weights.read(f"{name}.{part}")) for part in ("weight", "bias"))
-        return self.add("LayerNormalization", [state, scale, shift], epsilon=self._shape.layer_norm_eps)
+        return self.norm(state, *self._parameters(name))
 
     def linear(self, state: str, name: str) -> str:
-        weight = self._weights.read(f"{name}.weight")
-        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(127)
-        rounded = np.rint(weight / scale[:, None]).astype(np.int8).T
-        bias = self.constant(self._weights.read(f"{name}.bias"))
-        inputs = [state, self.constant(rounded), self.constant(scale), "", bias]
+        return self.product(state, *self._parameters(name))
+
+    def _parameters(self, name: str) -> tuple[Vectors, Vectors]:
+        return self._weights.read(f"{name}.weight"), self._weights.read(f"{name}.bias")
+
+    def norm(self, state: str, scale: Vectors, shift: Vectors) -> str:
+        inputs = [state, self.constant(scale), self.constant(shift)]
+        return self.add("LayerNormalization", inputs, epsilon=self._shape.layer_norm_eps)
+
+    def product(self, state: str, weight: Vectors, bias: Vectors) -> str:
+        step = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(_LARGEST_WEIGHT)
+        rounded = np.rint(weight / step[:, None]).astype(np.int8).T
+        inputs = [state, self.constant(rounded), self.constant(step), "", self.constant(bias)]
         return self.add("DynamicQuantizeMatMul", inputs, _RUNTIME_OPERATORS)
 
     def constant(self, array: NDArray[Any]) -> str:

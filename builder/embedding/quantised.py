@@ -33,8 +33,8 @@ class QuantisedEncoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Whole texts spread over the cores better than one product does.
         options.log_severity_level = 3
-        # On x86 without VNNI, signed weights overflow a 16-bit sum; this makes the runtime use unsigned ones there.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        # The graph is already fused, and the runtime's own SkipLayerNormalization is slower than its two parts.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         network = build_network(layout, self._weights)
         self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
 

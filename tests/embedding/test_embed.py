@@ -1,0 +1,83 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from builder.embedding import embed
+from builder.embedding.layout import read_layout
+from builder.errors import UnavailableError
+
+MODEL = "ibm-granite/granite-embedding-107m-multilingual"
+TEXTS = [
+    "The heat pump moves warmth from the ground into the house.",
+    "누리온텍은 냉각펌프를 만든다.",
+    "Interest on a savings account is paid at the end of each quarter.",
+    "",
+]
+FILLER = "The committee met again and approved the minutes of its last meeting. " * 60
+
+
+def variant(folder, **files):
+    """The default model with some of its JSON files replaced."""
+    shutil.copytree(read_layout(MODEL).folder, folder, copy_function=os.symlink)
+    for name, content in files.items():
+        path = folder / f"{name}.json"
+        path.unlink(missing_ok=True)
+        path.write_text(json.dumps(content))
+    return str(folder)
+
+
+PROMPTS = {"config_sentence_transformers": {"prompts": {"query": "query: ", "document": "passage: "}}}
+
+
+def pooled(mode):
+    return {"1_Pooling/config": {"word_embedding_dimension": 384, "pooling_mode": mode}}
+
+
+@pytest.mark.parametrize(
+    ("files", "quantised"), [({}, True), (PROMPTS | pooled("mean"), True), (PROMPTS | pooled("max"), False)]
+)
+def test_agrees_with_sentence_transformers_and_reads_past_its_limit(tmp_path, files, quantised):
+    from sentence_transformers import SentenceTransformer
+
+    model = variant(tmp_path / "model", **files)
+    assert (read_layout(model) is not None) == quantised
+    stock = SentenceTransformer(model, device="cpu").float()
+    for query, encode in ((True, stock.encode_query), (False, stock.encode_document)):
+        ours = embed(model, TEXTS, query=query)
+        assert ours.dtype == np.float32
+        assert np.allclose(np.linalg.norm(ours, axis=1), 1, atol=1e-5)
+        assert (ours * encode(TEXTS, normalize_embeddings=True)).sum(axis=1).min() > 0.99
+    about_pumps, about_savings = embed(model, [FILLER + TEXTS[0] * 20, FILLER + TEXTS[2] * 20])
+    pumps = embed(model, ["heat pump"], query=True)[0]
+    assert about_pumps @ pumps > about_savings @ pumps + 0.01
+
+
+def test_a_vector_depends_on_neither_batch_nor_thread():
+    together = embed(MODEL, [*TEXTS, FILLER])[: len(TEXTS)]
+    with ThreadPoolExecutor(4) as pool:
+        alone = np.concatenate(list(pool.map(lambda text: embed(MODEL, [text]), TEXTS)))
+    assert np.allclose(together, alone, atol=1e-6)
+
+
+def test_no_texts_give_no_rows():
+    assert embed(MODEL, []).shape == (0, 384)
+
+
+def test_the_default_model_loads_without_torch():
+    script = f"import sys; from builder.embedding import embed; embed({MODEL!r}, ['a']); print('torch' in sys.modules)"
+    hidden = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True, env=hidden)
+    assert printed.strip() == str(Path("/dev/nvidiactl").exists())
+
+
+def test_a_broken_model_is_named(tmp_path):
+    model = variant(tmp_path / "model", tokenizer={"not": "a tokenizer"})
+    with pytest.raises(UnavailableError, match=r"cannot load the embedding model .*model"):
+        embed(model, ["a"])
