@@ -1,0 +1,1 @@
+"""Answering a question with evidence, in one pass and with no language model."""

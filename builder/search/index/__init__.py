@@ -1,0 +1,1 @@
+"""A local index of chunks and labels that follows the change feed."""

@@ -1,0 +1,130 @@
+"""What a search takes and gives. Importing this is cheap: it loads no index and no model."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from builder.errors import InputError
+
+CHANNELS = ("vector", "lexical", "graph")
+MAX_QUESTION_LENGTH = 2000
+MAX_EVIDENCE = 200
+MAX_MEMBERS = 150
+
+
+class Options(Struct, frozen=True, kw_only=True):
+    evidence: int | None = None
+    """How many passages to return. Unset, the scores decide."""
+    length: int | None = None
+    """The most characters to return of a chunk. The part that best matches the question is kept."""
+    folder: str = ""
+    """Only documents whose id lies under this folder, and what they say."""
+    channels: tuple[str, ...] = CHANNELS
+
+    def __post_init__(self) -> None:
+        if self.evidence is not None and not 1 <= self.evidence <= MAX_EVIDENCE:
+            raise InputError(f"the evidence count must be from 1 to {MAX_EVIDENCE}, not {self.evidence}")
+        if self.length is not None and self.length < 1:
+            raise InputError(f"the chunk length must be at least 1, not {self.length}")
+        if not self.channels or not set(self.channels) <= set(CHANNELS):
+            raise InputError(f"channels must be among {', '.join(CHANNELS)}, not {','.join(self.channels)!r}")
+
+
+class Passage(Struct, kw_only=True):
+    """A chunk, or the part of it that was asked for."""
+
+    document: str
+    text: str
+    score: float
+    title: str
+    heading: str
+    page: int | None
+    start: int
+    end: int
+    """Offsets in the document's stored text. A passage that starts inside a table has the header in front."""
+    path: list[str]
+    """How it was reached: `vector`, `lexical`, `name: 국민은행`, `hop: a.txt → 국민은행`."""
+
+
+class Node(Struct, frozen=True):
+    id: str
+    label: str
+    kind: str
+
+
+class Fact(Struct, frozen=True):
+    """An edge of a node that the question names."""
+
+    subject: Node
+    predicate: str
+    object: Node | str
+    """A node, or a value as it would be written: `500 USD`."""
+    sources: tuple[str, ...]
+    """Up to three documents or rows that say so."""
+
+    def __str__(self) -> str:
+        target = self.object if isinstance(self.object, str) else self.object.label
+        return f"{self.subject.label} — {self.predicate} → {target}"
+
+
+class Member(Struct, frozen=True):
+    node: Node
+    value: str = ""
+    """Its value of the property by which the listing is filtered or sorted."""
+
+
+class Listing(Struct, kw_only=True):
+    """The members of a class that the question names, through its subclasses."""
+
+    of: Node
+    conditions: list[str]
+    """What was applied, in words: `Total > 20`, `highest Total first`. Anything else in the question was not."""
+    total: int
+    """Exact, however many `members` holds."""
+    rows: int
+    names: int
+    """How much of the total is database rows, and how much is names found in text."""
+    members: list[Member]
+    cut: bool
+
+    def __str__(self) -> str:
+        counted = [
+            f"{n:,} {unit}" for n, unit in ((self.rows, "database rows"), (self.names, "names found in text")) if n
+        ]
+        conditions = f" ({', '.join(self.conditions)})" if self.conditions else ""
+        shown = f"; the first {len(self.members)} are listed" if self.cut else ""
+        return f"{self.of.label}{conditions}: {' and '.join(counted) or 'none'}{shown}"
+
+
+class Citation(Struct, frozen=True):
+    marker: str
+    """As it stands in the answer: `S2` for the second passage, `R1` for a fact, `L1` for a listing."""
+    kind: Literal["passage", "fact", "listing"]
+    index: int
+    """Into the result's `evidence`, `facts` or `listings`."""
+
+
+class Answer(Struct, kw_only=True):
+    text: str
+    sufficient: bool
+    """False if the evidence does not answer the question."""
+    citations: list[Citation]
+    nodes: list[Node]
+    """Those of the evidence that the answer names."""
+    warnings: list[str]
+    """What the check found: a citation of nothing, a number that no cited evidence holds."""
+
+
+class Result(Struct, kw_only=True):
+    question: str
+    ms: float
+    evidence: list[Passage]
+    """Best first."""
+    nodes: list[Node]
+    """What the question names."""
+    facts: list[Fact]
+    listings: list[Listing]
+    pending: int
+    failed: int
+    """Documents that are not in the collection yet, or could not be read: no count includes them."""
+    answer: Answer | None = None
