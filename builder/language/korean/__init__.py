@@ -1,0 +1,7 @@
+"""Korean: names, classes and statements from Kiwi's morphemes and sentence patterns."""
+
+from builder.language.korean.passages import extract
+from builder.language.korean.questions import parse_question
+from builder.language.korean.terms import analyse_terms, covered_terms
+
+__all__ = ["analyse_terms", "covered_terms", "extract", "parse_question"]

@@ -1,0 +1,86 @@
+"""What brackets and titles say about the name before them: its short form, its other spelling, its head."""
+
+import re
+
+from builder.language import english
+from builder.language.evidence import Mention
+from builder.language.keys import name_key, predicate
+from builder.language.korean import words
+from builder.language.korean.names import surname_key
+from builder.language.korean.phrases import Unit, phrases
+from builder.language.korean.sentences import Sentence, read
+
+_HEREAFTER = re.compile(
+    r"""이하 (?:[^"“'‘]{0,30}["“'‘]([^"”'’]{1,40})["”'’]|([^ ,]{1,20}?)(?:이?라고? ?(?:한다|함))?$)"""
+)
+_LABEL = re.compile(r"^(?:영어|영문|약칭|줄여서|한자): ?|^(?:약칭|줄여서) ")
+_LATIN = re.compile(r"[A-Za-z][A-Za-z0-9 .&'-]{1,80}")
+_TITLED = re.compile("P[nE]{0,2}T|Pn")
+_LOOK_BACK = 150
+
+
+def find_aliases(sentence: Sentence) -> None:
+    """Reads each aside, and links bare surnames to the people named in full."""
+    for position, aside in sentence.asides:
+        before = _before(sentence.text, position)
+        if short := _HEREAFTER.search(aside):
+            _shorten(sentence, before, short[1] or short[2])
+            aside = aside[: short.start()]
+        for part in filter(None, (part.strip() for part in aside.split(","))):
+            _explain(sentence, before[-1] if before else None, _LABEL.sub("", part))
+    if "P" in sentence.codes:
+        for match in _TITLED.finditer(sentence.codes):
+            person, title = sentence.units[match.start()], sentence.units[match.end() - 1].text
+            if person.name and person.broad:
+                for called in {title, words.ending(title, words.TITLES), "씨"} - {""}:
+                    sentence.passage.shorten(surname_key(person.text, called), person.name)
+
+
+def _before(text: str, position: int) -> tuple[Unit, ...]:
+    """The units that end where a bracket opens. Read with a particle, as a name stands in a sentence."""
+    found = phrases(text[max(0, position - _LOOK_BACK) : position].rstrip("\"'”’") + "의")
+    units = tuple(unit for phrase in found[-3:] for unit in phrase.units)
+    return units[:-1] if units and units[-1].code == "g" else ()
+
+
+def _shorten(sentence: Sentence, before: tuple[Unit, ...], short: str) -> None:
+    """이하 "위원회"라 한다. A short name that sums up a list stands for none of its members."""
+    sentence.passage.terms += [term for phrase in phrases(short) for term in phrase.terms]
+    full = before[-1].name if before else None
+    if full is None:
+        return
+    key = name_key(short, True)
+    listed = len(before) > 1 and before[-2].code in "&w"
+    if _abbreviates(key, full.name) or (full.kind == "entity" and not listed and not short.endswith("등")):
+        if not (listed and len(before) > 2 and before[-3].text.endswith(short)):
+            sentence.passage.shorten(key, full)
+
+
+def _abbreviates(short: str, full: str) -> bool:
+    letters = iter(full)
+    return len(short) < len(full) and all(letter in letters for letter in short)
+
+
+def _explain(sentence: Sentence, before: Unit | None, aside: str) -> None:
+    """부산항만공사(BPA), WHO(세계보건기구), 한국전력공사(한전), 순천시(시장 허석)."""
+    name = before.name if before else None
+    if name and not name.spelling.isascii() and _LATIN.fullmatch(aside) and (other := english.latin_name(aside)):
+        sentence.passage.terms += english.search_terms(aside)
+        sentence.state("alias", _as_kind(other, name), None, name)
+        return
+    units, codes = read(sentence.passage, aside)
+    last = units[-1].name if units else None
+    if name is None or last is None:
+        return
+    if codes in ("TP", "TE") and name.kind == "entity":
+        sentence.state("relation", name, predicate(units[0].text), last)
+    elif len(codes) == 1 and name.spelling.isascii() and name.spelling.isupper() and units[0].broad:
+        sentence.state("alias", name, None, last)
+    elif len(codes) == 1 and name.kind == "entity" and _abbreviates(last.name, name.name):
+        if name.name.endswith(last.name) or name.name.startswith(last.name):
+            return
+        sentence.state("alias", _as_kind(last, name), None, name)
+
+
+def _as_kind(other: Mention, name: Mention) -> Mention:
+    return Mention(other.name, other.spelling, name.kind)

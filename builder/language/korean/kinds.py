@@ -1,0 +1,147 @@
+"""Is-a statements and definitions."""
+
+import re
+
+from builder.language.evidence import Kind, Mention
+from builder.language.korean import words
+from builder.language.korean.names import is_proper
+from builder.language.korean.phrases import Unit, noun_words
+from builder.language.korean.sentences import Sentence
+from builder.language.korean.terms import term
+
+_DEFINITION = re.compile(
+    r"""(?:["“'‘]([^"”'’]{1,60})["”'’](?:\([^()]{1,60}\))?(?:이?란|이?라 ?함은|[은는])"""
+    r"""|^([^ ]{2,20}(?: [^ ]{1,20}){0,2}?)이?란) """
+    r"(.{2,2000}?)[을를] (?:말한다|뜻한다|의미한다|가리킨다|말하며|말합니다|이른다)"
+)
+_MAX_DEFINITION = 600
+_EXAMPLES = re.compile(r"((?:[PECT][&w]){0,12}[PECT])(eg?|wM)([CT])(?=[tsorwxy&l])")
+_APPOSITION = re.compile(r"([CT])yM([PEC])(?=[tsorwxlg&])")
+_COPULA = re.compile(r"a?([PECT])t([^ts!]{0,60}?)([CT])(?:y[FJ]|(gnyF|[ng]ay?F|nQyF|gQyF)|(r))")
+_TITLE_BESIDE = re.compile(r"T(?=P)|(?<=P)T|(?<=Pn)T|(?<=PE)T")
+_PARTS = ("일종", "하나", "종류")
+
+
+def find_kinds(sentence: Sentence) -> Mention | None:
+    """Records the sentence's is-a statements. Returns the name that it defines, if it does."""
+    codes = sentence.codes
+    defined = (
+        _definition(sentence)
+        if "란 " in sentence.text or "말한다" in sentence.text or "함은" in sentence.text
+        else None
+    )
+    if "P" in codes:
+        _titles(sentence)
+    if not is_asserted(sentence):
+        return defined
+    if "e" in codes or "wM" in codes:
+        _examples(sentence)
+    if "yM" in codes:
+        _appositions(sentence)
+    if not defined and (match := _COPULA.match(codes)):
+        _copula(sentence, match)
+    return defined
+
+
+def is_asserted(sentence: Sentence) -> bool:
+    return not sentence.text.endswith("?") and not sentence.text.startswith(("만약", "만일", "가령"))
+
+
+def _is_a(sentence: Sentence, child: Mention | None, parent: Unit) -> None:
+    # A parent that is spelled as the child with more in front is the narrower of the two.
+    if child and parent.name and not parent.name.name.endswith(child.name):
+        sentence.state("is_a", child, None, parent.name)
+
+
+def _definition(sentence: Sentence) -> Mention | None:
+    """ "X"란 … Y를 말한다."""
+    match = _DEFINITION.search(sentence.passage.text, sentence.start, sentence.end)
+    match = match or _DEFINITION.match(sentence.text)
+    if match is None:
+        return None
+    spelling = (match[1] or match[2]).strip()
+    kind: Kind = "entity" if all(map(is_proper, noun_words(spelling))) else "class"
+    name = term(spelling, kind)
+    if not name.name:
+        return None
+    sentence.state("definition", name, None, match[3][:_MAX_DEFINITION])
+    genus = _genus(sentence)
+    if genus and not spelling.endswith("등"):
+        _is_a(sentence, name, genus)
+    return name
+
+
+def _genus(sentence: Sentence) -> Unit | None:
+    """The Y of "… Y를 말한다" or "… Y로서 … 것을 말한다", unless Y is one of a list."""
+    units, codes = sentence.units, sentence.codes
+    verb = max(codes.rfind("oF"), codes.rfind("oJ"))
+    if verb < 1:
+        return None
+    position = verb - 1
+    if units[position].text == "것":
+        position = next((index - 1 for index in range(verb, 0, -1) if units[index].text == "로서"), position)
+    if codes[position] not in "CT" or re.search(
+        r"[&w][PECTn]*$|[PECTn][&w][^JK]{0,8}M$|g$", codes[max(0, position - 12) : position]
+    ):
+        return None
+    return units[position]
+
+
+def _examples(sentence: Sentence) -> None:
+    """A, B 등의 C. With one member, 등의 is as often a plain genitive: 시설 등의 소유자."""
+    units = sentence.units
+    for match in _EXAMPLES.finditer(sentence.codes):
+        parent = units[match.start(3)]
+        members = units[match.start(1) : match.end(1) : 2]
+        if match[2] == "wM" and units[match.start(2) + 1].text != "같":
+            continue
+        if words.ending(parent.text, words.RELATIONAL) or (len(members) == 1 and match[2] != "wM" and match[1] in "CT"):
+            continue
+        if sentence.codes[match.start() - 1 : match.start()] in ("g", "M", "n", "E", "C") and len(members) > 1:
+            members = members[1:]
+        for member in members:
+            _is_a(sentence, member.name, parent)
+
+
+def _appositions(sentence: Sentence) -> None:
+    """C인 A. Before a common noun it often only narrows it: 공무원인 위원."""
+    units, codes = sentence.units, sentence.codes
+    for match in _APPOSITION.finditer(codes):
+        parent, child = units[match.start(1)], units[match.start(2)]
+        if units[match.start() + 2].mood or codes[match.start() - 1 : match.start()] in ("s", "&"):
+            continue
+        if match[2] != "C" or not (
+            match[1] == "T" or words.ending(parent.text, words.RELATIONAL) or parent.text[-1] in "자인"
+        ):
+            _is_a(sentence, child.name, parent)
+
+
+def _copula(sentence: Sentence, match: re.Match[str]) -> None:
+    """A는 C이다, A는 C의 일종이다, A는 C로(서) …, A는 법인으로 한다."""
+    units = sentence.units
+    child, parent, last = units[match.start(1)], units[match.start(3)], units[match.end() - 1]
+    if last.mood or "K" in match[2][-1:] or match[2].endswith(("&", "w")):
+        return
+    if match[4] and units[match.end() - 3].text not in _PARTS:
+        return
+    if match[5]:
+        following = units[match.end() : match.end() + 1]
+        stipulated = parent.text.endswith("법인") and [(u.text, u.code, u.mood) for u in following] == [("하", "F", "")]
+        introduced = match[1] in "PE" and (last.text == "로서" or [unit.text for unit in following] == [","])
+        if not (stipulated or introduced):
+            return
+    _is_a(sentence, child.name, parent)
+
+
+def _titles(sentence: Sentence) -> None:
+    """배우 전지현, 신동빈 회장."""
+    units, codes = sentence.units, sentence.codes
+    for match in _TITLE_BESIDE.finditer(codes):
+        title = match.start()
+        person = (
+            units[title + 1]
+            if codes[title + 1 : title + 2] == "P" and "P" not in codes[max(0, title - 2) : title]
+            else units[codes.rfind("P", 0, title)]
+        )
+        if person.broad:
+            _is_a(sentence, person.name, units[title])

@@ -1,0 +1,67 @@
+"""Fills each passage with what its text says."""
+
+import re
+from collections.abc import Sequence
+
+from builder.language.analysis import Passage
+from builder.language.evidence import Mention
+from builder.language.korean import words
+from builder.language.korean.aliases import find_aliases
+from builder.language.korean.kinds import find_kinds
+from builder.language.korean.names import LAW, whole
+from builder.language.korean.phrases import noun_words, phrases
+from builder.language.korean.relations import find_relations
+from builder.language.korean.sentences import sentences
+from builder.language.korean.terms import term
+
+_ARTICLE = re.compile(r"(제 ?\d{1,4} ?[조장절편관](?:의\d{1,3})?)(?: *\(+(.{0,200}?)\)+$| +(?![^ ]*[따관의]))")
+_NUMBERING = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*[.)]|\d{1,2}(?:\.\d{1,2})+|[가나다라마바사아ⅠⅡⅢⅣⅤⅥⅦⅧⅨⅩ][.)]) +")
+_MAX_LABEL = 80
+
+
+def extract(passages: Sequence[Passage]) -> None:
+    """Records the names, statements and search terms of each passage."""
+    for passage in passages:
+        if passage.is_label and (name := _label(passage)):
+            passage.subject = name
+            passage.terms += [term for phrase in phrases(passage.text.replace("ㆍ", "·")) for term in phrase.terms]
+        else:
+            _prose(passage)
+
+
+def _prose(passage: Passage) -> None:
+    for number, sentence in enumerate(sentences(passage)):
+        find_aliases(sentence)
+        defined, topic = find_kinds(sentence), find_relations(sentence)
+        if not number and not passage.is_label:
+            passage.subject = defined or topic
+
+
+def _label(passage: Passage) -> Mention | None:
+    """The name that a heading or a cell is as a whole."""
+    text = passage.text.strip()
+    if len(text) > _MAX_LABEL:
+        return None
+    if article := _ARTICLE.match(text):
+        text = article[2] or text[article.end() :]
+    elif numbering := _NUMBERING.match(text):
+        text = text[numbering.end() :]
+    elif _is_law(text):
+        law = whole(text, (), "entity")
+        passage.classify(law, LAW)
+        return law
+    units = [unit for phrase in phrases(text.replace("ㆍ", "·").replace("(주)", "㈜")) for unit in phrase.units]
+    if len(units) == 1 and units[0].name:
+        if units[0].broad:
+            passage.classify(units[0].name, units[0].broad)
+        return units[0].name
+    if not article and units and all(unit.code in "PETCnQg" for unit in units) and units[-1].name:
+        return term(text, "entity" if any(unit.code in "PEQ" for unit in units) else "class")
+    return None
+
+
+def _is_law(text: str) -> bool:
+    """민법 and …에 관한 법률, but not 사용 방법."""
+    if not text.endswith(words.LAW_ENDINGS) or text in words.LAW_ENDINGS:
+        return False
+    return not words.ending(text, words.METHODS) and noun_words(text)[-1].text not in words.EMPTY

@@ -1,0 +1,309 @@
+"""A phrase, cut from its sentence after a particle, read into the units that the sentence patterns match.
+
+Phrases repeat far more than sentences do, so remembering their readings spares Kiwi more than half of a long text.
+
+Each unit has a one-letter code:
+
+| Code | Unit |
+|---|---|
+| P, E, T, C, n | A person, another entity, a title, another class, a noun that names nothing |
+| Q | A number with its unit, or a date |
+| t, s, o, g | The particles 은/는, 이/가, 을/를, 의 |
+| l, r, w, x | The particles 에 and 에서; 로 and 로서; 와/과; any other |
+| &, e | A comma, a middle dot, 및 or 또는; 등 |
+| y | The copula, before the unit of its ending |
+| F, J, M, K | A verb that ends the sentence, joins a like clause (-고, -며), modifies a noun, or does anything else |
+| a, !, - | An adverb or determiner; a word of denial; any other sign |
+"""
+
+import re
+from functools import lru_cache
+
+from msgspec import Struct
+
+from builder.language import english
+from builder.language.evidence import Mention
+from builder.language.korean import words
+from builder.language.korean.morphemes import Morpheme, inner_cuts, morphemes
+from builder.language.korean.names import COMPANY_MARK, LAW, Noun, Word, nouns, whole
+
+_MAX_PHRASE = 200
+_TITLE = r"[「『《〈][^「」『』《》〈〉]{1,120}[」』》〉]"
+_REFERENCE = r"제\d{1,4}[조항호장절편관](?:의\d{1,3})?"
+_SET_APART = re.compile(rf"({_TITLE}|(?:{_REFERENCE})+(?:[가-하]목)?)([가-힣]{{0,4}},?)(?= |$)")
+_REFERENCES = re.compile(_REFERENCE)
+# Kiwi needs the word before a bound noun (수, 것, 자) or a title to read either, so no cut falls there.
+_CUT = re.compile(
+    r"(?:(?<=[가-힣][을를에는은의])|(?<=[,」])|(?<=으로|하여|에서|에게|따라|따른|관한|대한|하고|거나|또는)|(?<= 및)) +"
+    r"(?![수것자때바등데장씨전](?:[은는이가을를에의로도와과만]|에게|에는)?(?![가-힣])|아니|않)"
+    r"|(?<=[^ ]) +(?=[「『《〈]|제\d)"
+)
+_NOMINAL = frozenset(["NNG", "NNP", "SL", "SH", "SN", "XPN", "XR", "NR", "NNB", "NP", "XSN"])
+_SEARCHED = frozenset(["NNG", "NNP", "SH", "SN", "XR", "NR", "VV", "VA"])
+_JOINING = frozenset(["+", "++", "#", "&", "-", "%", ".", COMPANY_MARK])
+_LOOSE_SUFFIXES = frozenset(["들", "님", "적", "간", "별", "상", "당", "씩", "쯤", "끼리", "째", "짜리", "여"])
+_PARTICLES = {
+    **dict.fromkeys(["은", "는", "ᆫ"], "t"),
+    **dict.fromkeys(["이", "가", "께서"], "s"),
+    **dict.fromkeys(["을", "를", "ᆯ"], "o"),
+    **dict.fromkeys(["에", "에서"], "l"),
+    **dict.fromkeys(["로", "으로", "로서", "으로서"], "r"),
+    **dict.fromkeys(["와", "과"], "w"),
+    **dict.fromkeys(["나", "이나"], "&"),
+    "의": "g",
+}
+_CONJUNCTIONS = frozenset([",", "·", "및", "또는", "혹은", "그리고"])
+_DENIALS = frozenset(["않", "못하", "아니하", "말", "없", "안", "못", "아니"])
+_REAL_ENDINGS = frozenset(["고", "며", "으며", "어야", "어", "는데", "지만", "으나"])
+_COUNTERS = re.compile("[가-힣]{1,2}|[A-Za-z]{1,3}|달러|유로|퍼센트|킬로.+|.*미터|리터")
+
+
+class Unit(Struct, frozen=True, gc=False):
+    """A name, a particle or a verb with its auxiliaries."""
+
+    code: str
+    text: str
+    """A noun as written; a verb's stem, without 하다 or 되다."""
+    name: Mention | None = None
+    broad: Mention | None = None
+    mood: str = ""
+    """Of a verb: "" if it states a fact or a duty, else `passive`, `may` or `unreal`."""
+    native: bool = False
+    """The verb is not made from a noun."""
+
+
+class Phrase(Struct, frozen=True, gc=False):
+    """What a phrase holds. `codes` has one letter a unit."""
+
+    units: tuple[Unit, ...]
+    codes: str
+    named: tuple[Unit, ...]
+    terms: tuple[str, ...]
+
+
+def phrases(text: str) -> list[Phrase]:
+    """The readings of a text's phrases, in order."""
+    found = []
+    for piece in _CUT.split(text):
+        if len(piece) <= _MAX_PHRASE:
+            found.append(_read(piece))
+        else:
+            found += [
+                _read(part) for part in re.findall(rf"\S.{{0,{_MAX_PHRASE}}}(?= |$)|\S{{1,{_MAX_PHRASE}}}", piece)
+            ]
+    return found
+
+
+def noun_words(text: str) -> list[Word]:
+    """Every word of a text that is one name, whatever Kiwi takes its morphemes for."""
+    found: list[Word] = []
+    reached = -1
+    for _, tag, start, end in morphemes(text):
+        part = text[max(start, reached) : end]
+        if start > reached:
+            found.append(Word(part, ((part, tag),)))
+        elif part:
+            found[-1] = Word(found[-1].text + part, (*found[-1].parts, (part, tag)))
+        reached = max(reached, end)
+    return found
+
+
+@lru_cache(maxsize=1 << 17)
+def _read(text: str) -> Phrase:
+    units: list[Unit] = []
+    terms: list[str] = []
+    if match := _SET_APART.match(text):
+        _set_apart(match[1], match[2], units, terms)
+        text = text[match.end() :].lstrip()
+    if text:
+        _Reader(text, units, terms).read()
+    return Phrase(
+        tuple(units), "".join([unit.code for unit in units]), tuple([u for u in units if u.name]), tuple(terms)
+    )
+
+
+def _set_apart(text: str, tail: str, units: list[Unit], terms: list[str]) -> None:
+    """A title in brackets, or a reference such as 제3조제1항, and its particles."""
+    if text[0] == "제":
+        units.append(Unit("n", text))
+        terms += _REFERENCES.findall(text)
+    else:
+        title = text[1:-1].strip()
+        name = whole(title, (), "entity")
+        units.append(Unit("E", title, name, LAW if title.endswith(words.LAW_ENDINGS) else None) if name.name else _SIGN)
+        terms += [term for phrase in phrases(title) for term in phrase.terms]
+    if tail:
+        # Any noun will do to carry the particles, if it ends as they require.
+        units += _read(("나무" if tail[0] in "는가를와로라란다였" else "책상") + tail).units[1:]
+
+
+_SIGN = Unit("-", "")
+
+
+@lru_cache(maxsize=1 << 16)
+def _noun_units(run: tuple[Word, ...]) -> tuple[Unit, ...]:
+    return tuple(_unit(noun) for noun in nouns(run))
+
+
+def _unit(noun: Noun) -> Unit:
+    return Unit(noun.code, noun.text, noun.name, noun.broad) if noun.name is None or noun.name.name else _SIGN
+
+
+class _Reader:
+    """Walks a phrase's morphemes once, appending units and search terms."""
+
+    def __init__(self, text: str, units: list[Unit], terms: list[str]) -> None:
+        self.text = text
+        self.units = units
+        self.terms = terms
+        self.tokens: list[Morpheme] = [*morphemes(text), ("", "END", -1, -1)]
+        self.run: list[Word] = []
+
+    def read(self) -> None:
+        tokens, position = self.tokens, 0
+        self.collect_terms()
+        while (tag := tokens[position][1]) != "END":
+            form = tokens[position][0]
+            if tag == "SN" or (tag == "NR" and not self.run):
+                position = self.quantity(position)
+            elif form == "등" and tag == "NNB":
+                position = self.add(Unit("e", form), position + 1)
+            elif tag in _NOMINAL or form == COMPANY_MARK or self.is_surname(position):
+                position = self.word(position)
+            elif tag[0] == "V":
+                position = self.verb(position, form, native=True)
+            elif tag[0] == "J":
+                position = self.particles(position)
+            elif form in _CONJUNCTIONS:
+                position = self.add(Unit("&", form), position + 1)
+            elif tag[0] == "M":
+                position = self.add(Unit("!" if form in _DENIALS else "a", form), position + 1)
+            elif form in "\"'“”‘’":
+                self.flush()
+                position += 1
+            else:
+                position = self.add(_SIGN, position + 1)
+        self.flush()
+
+    def collect_terms(self) -> None:
+        terms = self.terms
+        for form, tag, _, _ in self.tokens:
+            if tag == "SL":
+                terms += english.search_terms(form)
+            elif tag.partition("-")[0] in _SEARCHED:
+                terms.append(form.replace(" ", ""))
+                if len(form) > 3 and (cuts := inner_cuts(form, tag)):
+                    terms += [form[start:end] for start, end in zip((0, *cuts), (*cuts, None), strict=True)]
+
+    def flush(self) -> None:
+        if self.run:
+            self.units += _noun_units(tuple(self.run))
+            self.run = []
+
+    def add(self, unit: Unit, position: int) -> int:
+        self.flush()
+        self.units.append(unit)
+        return position
+
+    def is_surname(self, position: int) -> bool:
+        """Kiwi takes the 전 of 박 전 대통령 for a determiner."""
+        form, tag, _, _ = self.tokens[position]
+        return tag == "MM" and form in words.TITLE_LINKS and bool(self.run)
+
+    def word(self, position: int) -> int:
+        """Reads the nouns of one word. They join the run, unless a suffix makes them a verb or a modifier."""
+        tokens, first = self.tokens, position
+        position += 1
+        while tokens[position][2] == tokens[position - 1][3] and self.joins(position, first):
+            position += 1
+        parts = tuple([(self.text[start:end], tag) for _, tag, start, end in tokens[first:position]])
+        word = Word(self.text[tokens[first][2] : tokens[position - 1][3]], parts)
+        form, tag, start, _ = tokens[position]
+        if start == tokens[position - 1][3]:
+            if tag[:3] in ("XSV", "XSA", "XSM") or (tag[:2] == "VV" and form in ("하", "되", "받", "시키", "당하")):
+                return self.verb(position, word.text, native=False)
+            if tag == "XSN":
+                return self.suffix(word, position)
+        self.run.append(word)
+        return position
+
+    def joins(self, position: int, first: int) -> bool:
+        form, tag, _, end = self.tokens[position]
+        if tag in _NOMINAL:
+            return form != "등" and not (tag == "XSN" and form in _LOOSE_SUFFIXES and self.ends_word(position))
+        _, before, start, _ = self.tokens[position - 1]
+        if form == "·":  # 시·도지사 is one word, 시장·군수 two.
+            return position == first + 1 and end - start == 2 and self.tokens[position + 1][1] in _NOMINAL
+        if form in _JOINING:
+            return form == COMPANY_MARK or (before == "SL" and (form[0] in "+#" or not self.ends_word(position)))
+        return False
+
+    def ends_word(self, position: int) -> bool:
+        _, tag, start, _ = self.tokens[position + 1]
+        return start != self.tokens[position][3] or tag not in _NOMINAL or tag == "XSN"
+
+    def suffix(self, word: Word, position: int) -> int:
+        form = self.tokens[position][0]
+        if form == "당" and word.parts[-1][1] == "NNP":
+            word = Word(word.text + form, ((word.text + form, "NNP"),))
+        elif form not in ("들", "님"):
+            return self.add(Unit("n", word.text + form), position + 1)
+        self.run.append(word)
+        self.flush()
+        return position + 1
+
+    def quantity(self, position: int) -> int:
+        tokens, first = self.tokens, position
+        position += 1
+        while True:
+            form, tag, start, _ = tokens[position]
+            attached = start == tokens[position - 1][3]
+            after_number = tokens[position - 1][1] in ("SN", "NR")
+            counts = tag in ("NNB", "SW") or (attached and tag in ("NNG", "SL") and _COUNTERS.fullmatch(form))
+            if not (
+                tag in ("SN", "NR") or (after_number and counts and form != "등") or (attached and tag in _NOMINAL)
+            ):
+                break
+            position += 1
+        return self.add(Unit("Q", self.text[tokens[first][2] : tokens[position - 1][3]]), position)
+
+    def particles(self, position: int) -> int:
+        """A string of particles counts as its first: 에는 marks a place, not the topic."""
+        form = self.tokens[position][0]
+        while self.tokens[position][1][0] == "J":
+            position += 1
+        return self.add(Unit(_PARTICLES.get(form, "x"), form.removeprefix("으")), position)
+
+    def verb(self, position: int, stem: str, *, native: bool) -> int:
+        """Reads a verb with its endings and auxiliaries."""
+        tokens = self.tokens
+        form, tag, _, _ = tokens[position]
+        mood = "unreal" if tag == "VCN" or form in _DENIALS else ""
+        if tag == "VCP":
+            self.add(Unit("y", form), position)
+        elif not native and form != "하":
+            mood = "passive" if form == "되" else "unreal"
+        code, ending = "K", ""
+        while True:
+            position += 1
+            form, tag, _, _ = tokens[position]
+            if tag[0] == "E" and tag != "END":
+                code, ending = _ending_code(form, tag), form
+                if form in ("겠", "면", "으면", "다면", "라면") or form.endswith(("까", "냐", "가")):
+                    mood = "unreal"
+            elif tag[:2] == "VX" or (form == "하" and ending in ("어야", "도록", "게")):
+                if form in _DENIALS or ending not in _REAL_ENDINGS or form == "싶":
+                    mood = "unreal"
+            elif form == "수" and code == "M" and tokens[position + 1][0] in ("있", "없"):
+                position += 1
+                mood = "may" if tokens[position][0] == "있" and not mood else "unreal"
+            elif tag != "JX":
+                return self.add(Unit(code, stem, None, None, mood, native), position)
+
+
+def _ending_code(form: str, tag: str) -> str:
+    if tag == "EF" or form in ("다", "ᆫ다", "는다"):
+        return "F"
+    if tag == "ETM":
+        return "M"
+    return "J" if form in ("고", "며", "으며") else "K"

@@ -1,0 +1,143 @@
+"""Typed, directed relations and values, from the particles that mark each name's part in a clause."""
+
+import re
+from functools import lru_cache
+
+from builder.language.evidence import Mention
+from builder.language.keys import predicate
+from builder.language.korean import words
+from builder.language.korean.kinds import is_asserted
+from builder.language.korean.names import ORGANISATION
+from builder.language.korean.phrases import Unit
+from builder.language.korean.sentences import Sentence
+from builder.language.values import parse_value
+
+_TOPIC = re.compile(r"[^t]*?(?:(P)[nE]{0,2}T|(P)n|([PECT]))t")
+_SUBJECT = re.compile(r"(?:(P)[nE]{0,2}T|([PECT]))s")
+_CLAUSE = re.compile(r"[^FJMKy]*y?[FJMK]&?")
+_PARTNER = re.compile(r"((?:[PECT][&w]){0,8}[PECT])([olrw])")
+_ATTRIBUTE = re.compile(r"a?([PECT])g([CTn])[ts](?:a?([PEQ])T?(?:y[FJ]|(?<=Q)rF)|([E])lF)")
+_ROLE = re.compile(r"([PE])g([CT])(?:yM)?&?([PE])(?=[tsowx&y])")
+_ROLE_AFTER = re.compile(r"a?([PE])t[^ts]{0,20}?([PE])g([CT])y[FJ]")
+_RELATIVE = re.compile(r"(?<![&wg])([PE])sM([PEC])(?=[tsoywxlr&])")
+_AGENT = re.compile(r"([PE])T?lK(?=[aQl]*[FJM])")
+_AFFILIATION = re.compile(r"(?P<a>P)(?P<b>E)n?T|(?P<c>E)g?(?:T(?P<d>P)|(?P<e>P)n?T)")
+_MEMBER_OF = predicate("소속")
+
+
+def find_relations(sentence: Sentence) -> Mention | None:
+    """Records the sentence's relations and values. Returns its topic, if that is a name."""
+    codes = sentence.codes
+    topic = _TOPIC.match(codes) if "t" in codes else None
+    subject = sentence.units[topic.start(topic.lastindex or 0)].name if topic else None
+    if not is_asserted(sentence):
+        return subject
+    if "P" in codes or "E" in codes:
+        _beside_names(sentence)
+    if match := _ATTRIBUTE.match(codes):
+        _attribute(sentence, match)
+    elif "F" in codes and (subject or "t" not in codes):
+        _clauses(sentence, subject, topic.end() if topic else 0)
+    return subject
+
+
+@lru_cache(maxsize=1 << 12)
+def _property(verb: Unit) -> Mention:
+    """설립, 만들다; a permission is not the deed, so 설치할 수 있다 gives 설치 가능."""
+    label = verb.text + "다" if verb.native else verb.text
+    return predicate(label + " 가능" if verb.mood == "may" else label)
+
+
+def _clauses(sentence: Sentence, subject: Mention | None, start: int) -> None:
+    """The topic is the subject of the last verb, and of those joined to it by -고 and -며."""
+    units, codes = sentence.units, sentence.codes
+    end = codes.rfind("F") + 1
+    if end <= start or "t" in codes[start:end].lstrip("a"):
+        return
+    last = units[end - 1]
+    for clause in reversed(list(_CLAUSE.finditer(codes, start, end))):
+        position = clause.end() - 1 - clause[0].endswith("&")
+        verb = units[position]
+        if (verb.code != "J" and verb is not last) or verb.mood == "unreal" or "!" in clause[0]:
+            return
+        if verb.text not in words.LIGHT and "y" not in clause[0]:
+            verb = Unit("", verb.text, None, None, "may" if last.mood == "may" else verb.mood, verb.native)
+            _clause(sentence, subject, verb, clause.start(), position)
+
+
+def _clause(sentence: Sentence, subject: Mention | None, verb: Unit, start: int, end: int) -> None:
+    units, codes = sentence.units, sentence.codes
+    if "s" in codes[start:end]:
+        own = _SUBJECT.search(codes, start, end)
+        if subject or own is None or codes[own.start() - 1 : own.start()] in ("&", "w"):
+            return
+        subject, start = units[own.start()].name, own.end()
+    if verb.text in words.DATED and verb.mood != "may" and "o" not in codes[start:end]:
+        _date(sentence, subject, verb, start, end)
+    if subject is None:
+        return
+    for match in _PARTNER.finditer(codes, start, end):
+        if match[2] == "o":
+            # In "A를 B로 지정한다" and "A를 대상으로 B를 …" the verb does not simply act on A.
+            if verb.mood == "passive" or re.search("[or]", codes[match.end() : end]):
+                continue
+        elif verb.text not in words.PARTNERS.get(units[match.end() - 1].text, ()) or "o" in codes[start:end]:
+            continue
+        for partner in _members(sentence, match):
+            sentence.state("relation", subject, _property(verb), partner)
+    if verb.mood == "passive" and (agent := _AGENT.search(codes, max(0, start - 4), end + 1)):
+        if units[agent.end() - 1].text == "의하" and (name := units[agent.start()].name):
+            sentence.state("relation", name, _property(verb), subject)
+
+
+def _members(sentence: Sentence, match: re.Match[str]) -> list[Mention]:
+    """The names of a list. In "A 및 B 시설" the first is not whole, so only the last counts."""
+    members = sentence.units[match.start(1) : match.end(1) : 2]
+    if members[-1].code in "CT" and " " in members[-1].text:
+        members = members[-1:]
+    return [member.name for member in members if member.name]
+
+
+def _date(sentence: Sentence, subject: Mention | None, verb: Unit, start: int, end: int) -> None:
+    """Korean leaves a known subject out, so with none the date is that of whatever the document is about."""
+    position = sentence.codes.find("Q", start, end)
+    if position >= 0 and (value := parse_value(sentence.units[position].text)):
+        if value.datatype in ("date", "gYear", "gYearMonth"):
+            sentence.state("value", subject, _property(verb), value)
+
+
+def _attribute(sentence: Sentence, match: re.Match[str]) -> None:
+    """X의 대표는 Y이다, X의 임기는 3년으로 한다, X의 본사는 Y에 있다."""
+    units = sentence.units
+    owner, attribute, verb = units[match.start(1)].name, units[match.start(2)].text, units[match.end() - 1]
+    target = units[match.start(3) if match[3] else match.start(4)]
+    if verb.mood or verb.text not in ("이", "하", "있", "위치") or len(attribute) < 2:
+        return
+    if target.name:
+        sentence.state("relation", owner, predicate(attribute), target.name)
+    elif value := parse_value(target.text):
+        sentence.state("value", owner, predicate(attribute), value)
+
+
+def _beside_names(sentence: Sentence) -> None:
+    """Relations within a noun phrase: X의 자회사인 Y, X가 개발한 Y, 김민수 누리온텍 대표."""
+    units, codes = sentence.units, sentence.codes
+    for match in _ROLE.finditer(codes):
+        if (match[2] == "T" or "y" in match[0]) and not any(unit.mood for unit in units[match.start() : match.end()]):
+            _relate(sentence, units[match.start(1)], predicate(units[match.start(2)].text), units[match.start(3)])
+    if (after := _ROLE_AFTER.match(codes)) and not units[after.end() - 1].mood:
+        _relate(sentence, units[after.start(2)], predicate(units[after.start(3)].text), units[after.start(1)])
+    for match in _RELATIVE.finditer(codes):
+        verb = units[match.start(2) - 1]
+        if not verb.mood and verb.text not in words.LIGHT:
+            label = Unit("", verb.text, native=verb.native)
+            _relate(sentence, units[match.start(1)], _property(label), units[match.start(2)])
+    for match in _AFFILIATION.finditer(codes):
+        person, body = (next(match.start(group) for group in groups if match[group]) for groups in ("ade", "bc"))
+        if match["b"] or units[body].broad is ORGANISATION or match["e"]:
+            _relate(sentence, units[person], _MEMBER_OF, units[body])
+
+
+def _relate(sentence: Sentence, subject: Unit, relation: Mention, target: Unit) -> None:
+    if subject.name and target.name:
+        sentence.state("relation", subject.name, relation, target.name)

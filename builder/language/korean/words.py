@@ -1,0 +1,41 @@
+"""The word lists of words.toml."""
+
+import tomllib
+from pathlib import Path
+
+_LISTS = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
+
+
+def _words(name: str) -> frozenset[str]:
+    return frozenset(_LISTS[name].split())
+
+
+EMPTY = _words("empty")
+POINTING = _words("pointing")
+SHORT = _words("short")
+THINGS = _words("things")
+DENYING = _words("denying")
+TITLES = _words("titles")
+HONORIFICS = _words("honorifics")
+TITLE_LINKS = _words("title_links")
+SURNAMES = _words("surnames")
+ORGANISATIONS = _words("organisations")
+BODIES = _words("bodies")
+NATIONWIDE = tuple(sorted(_words("nationwide")))
+PLACES = _words("places")
+PLACE_ENDINGS = _words("place_endings")
+ORGANISATION_ENDINGS = _words("organisation_endings")
+LAW_ENDINGS = tuple(sorted(_words("law_endings")))
+METHODS = _words("methods")
+RELATIONAL = _words("relational")
+LIGHT = _words("light")
+DATED = _words("dated")
+PARTNERS = {particle: frozenset(verbs.split()) for particle, verbs in _LISTS["partners"].items()}
+
+
+def ending(word: str, endings: frozenset[str]) -> str:
+    """The longest of the endings, of two letters or more, that the word has; else ""."""
+    for start in range(max(0, len(word) - 7), len(word) - 1):
+        if word[start:] in endings:
+            return word[start:]
+    return ""
