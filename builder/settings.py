@@ -26,7 +26,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     @classmethod
     def from_environment(cls, **overrides: str) -> "Settings":
-        given = {name: value for name in cls.__struct_fields__ if (value := os.environ.get(f"ONTOBUILD_{name.upper()}"))}
+        given = {
+            name: value for name in cls.__struct_fields__ if (value := os.environ.get(f"ONTOBUILD_{name.upper()}"))
+        }
         try:
             return msgspec.convert(given | overrides, cls, strict=False)
         except msgspec.ValidationError as error:

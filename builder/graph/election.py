@@ -56,7 +56,9 @@ def _vote(spellings: dict[Spelling, int]) -> tuple[str, str, tuple[str, ...]]:
         if kind == winner:
             labels[label] = labels.get(label, 0) + votes
             partings[heads] = partings.get(heads, 0) + votes
-    label = min(labels, key=lambda label: (-labels[label], len(label), label.swapcase() if winner == "class" else label))
+    label = min(
+        labels, key=lambda label: (-labels[label], len(label), label.swapcase() if winner == "class" else label)
+    )
     return winner, label, min(partings, key=lambda heads: (-partings[heads], -len(heads), heads))
 
 

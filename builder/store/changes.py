@@ -28,7 +28,9 @@ _decode = msgspec.msgpack.Decoder(Change).decode
 
 
 def record(connection: Connection, collection: int, version: int, change: Change) -> None:
-    connection.execute(insert(changes).values(collection=collection, version=version, payload=msgspec.msgpack.encode(change)))
+    connection.execute(
+        insert(changes).values(collection=collection, version=version, payload=msgspec.msgpack.encode(change))
+    )
     forgotten = version - (1 if change.everything else KEPT_VERSIONS)
     connection.execute(delete(changes).where(changes.c.collection == collection, changes.c.version <= forgotten))
 

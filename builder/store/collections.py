@@ -58,7 +58,9 @@ def every(connection: Connection) -> list[CollectionRecord]:
 
 def create(connection: Connection, name: str, domain: str, model: str, analyser: int) -> None:
     values = {"name": name, "uid": uuid.uuid4().hex, "domain": domain, "model": model, "analyser": analyser}
-    made = connection.scalar(upsert(connection, collections).values(values).on_conflict_do_nothing().returning(collections.c.id))
+    made = connection.scalar(
+        upsert(connection, collections).values(values).on_conflict_do_nothing().returning(collections.c.id)
+    )
     if made is not None:
         change(connection, made, graph=create_graph(connection, made))
 
@@ -104,7 +106,7 @@ def retired_graphs(connection: Connection) -> dict[int, int]:
     """For each collection that has one, a graph that is neither live nor being rebuilt."""
     query = select(graphs.c.owner, graphs.c.id).join(collections, collections.c.id == graphs.c.owner)
     unused = (graphs.c.id != collections.c.graph) & graphs.c.id.is_distinct_from(collections.c.shadow)
-    return {owner: graph for owner, graph in connection.execute(query.where(unused))}
+    return dict(connection.execute(query.where(unused)).all())
 
 
 def shrink_graph(connection: Connection, graph: int, rows: int) -> int:

@@ -21,7 +21,9 @@ def connect(address: str) -> Engine:
     try:
         url = make_url(address)
     except (ArgumentError, ValueError) as error:
-        raise InputError("ONTOBUILD_DATABASE_URL is not a URL such as sqlite:///graph.db or postgresql://host/db") from error
+        raise InputError(
+            "ONTOBUILD_DATABASE_URL is not a URL such as sqlite:///graph.db or postgresql://host/db"
+        ) from error
     if url.get_backend_name() in ("postgresql", "postgres"):
         # No prepared statements: PgBouncer may not keep them, and a plan made for an empty table outlives it.
         options = {"prepare_threshold": None} | ({} if "connect_timeout" in url.query else {"connect_timeout": 10})
@@ -36,7 +38,9 @@ def _connect_sqlite(path: Path) -> Engine:
     path.parent.mkdir(parents=True, exist_ok=True)
     url = URL.create("sqlite", database=str(path))
     # The driver's own transaction handling is off: `read` and `write` say BEGIN themselves.
-    engine = create_engine(url, max_overflow=-1, hide_parameters=True, connect_args={"isolation_level": None, "timeout": 60})
+    engine = create_engine(
+        url, max_overflow=-1, hide_parameters=True, connect_args={"isolation_level": None, "timeout": 60}
+    )
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
@@ -103,4 +107,6 @@ class Database:
             if not (broken or not_a_database):
                 raise
             where = self._file or self.engine.url.set(query={}).render_as_string()
-            raise UnavailableError(f"the database {where} cannot be used: {' '.join(str(error.orig).split())}") from error
+            raise UnavailableError(
+                f"the database {where} cannot be used: {' '.join(str(error.orig).split())}"
+            ) from error

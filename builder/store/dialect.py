@@ -1,7 +1,6 @@
 """What differs between SQLite and PostgreSQL: bulk reads and writes, and upserts."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import chain
 from typing import Any
 
 import msgspec
@@ -31,6 +30,10 @@ def _listed(columns: Iterable[str], prefix: str = "") -> str:
     return ", ".join(f'{prefix}"{column}"' for column in columns)
 
 
+def _tuples(by: str, keys: Collection[Any]) -> list[Row]:
+    return list(keys) if " " in by else [(key,) for key in keys]
+
+
 class Bulk:
     """Many rows of one collection or graph in one statement, by key: `Bulk(connection, names, graph=7)`.
 
@@ -45,13 +48,15 @@ class Bulk:
         self._postgres = is_postgres(connection)
 
     def fetch(self, columns: str, by: str, keys: Collection[Any], limit: int | None = None) -> list[Row]:
-        """The rows that match any key, at most `limit` a key, in no set order."""
+        """The rows that match any key, in no set order; with `limit`, each key's first so many by primary key."""
         if not keys:
             return []
-        if limit is not None and not self._postgres and len(keys) > 1:  # SQLite has no LATERAL
-            return list(chain.from_iterable(self.fetch(columns, by, [key], limit) for key in keys))
-        probe, parameters = self._probe(_listed(columns.split(), "t."), by.split(), keys, limit)
-        return self._run(probe, parameters)
+        selected = _listed(columns.split(), "t.")
+        cap = "" if limit is None else f" ORDER BY {self._order(by.split())} LIMIT {int(limit)}"
+        if cap and not self._postgres:  # SQLite has no LATERAL
+            query = f'SELECT {selected} FROM "{self._table.name}" t WHERE {self._one_key(by)}{cap}'
+            return [row for key in _tuples(by, keys) for row in self._run(query, key)]
+        return self._run(*self._probe(selected, by.split(), keys, cap))
 
     def delete(self, by: str, keys: Collection[Any]) -> None:
         if not keys:
@@ -61,9 +66,7 @@ class Bulk:
             probe, parameters = self._probe("t.ctid", by.split(), keys)
             self._run(f'DELETE FROM "{table}" WHERE ctid = ANY(ARRAY({probe}))', parameters)
         else:
-            match = " AND ".join(f'"{column}" = ?' for column in by.split())
-            rows = list(keys) if " " in by else [(key,) for key in keys]
-            self._connection.exec_driver_sql(f'DELETE FROM "{table}" WHERE {self._scope} = {self._owner} AND {match}', rows)
+            self._connection.exec_driver_sql(f'DELETE FROM "{table}" WHERE {self._one_key(by)}', _tuples(by, keys))
 
     def insert(self, columns: str, rows: Sequence[Row]) -> None:
         if not rows:
@@ -71,7 +74,9 @@ class Bulk:
         named = [self._scope, *columns.split()]
         target = f'"{self._table.name}" ({_listed(named)})'
         if not self._postgres:
-            self._connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({self._owner}{', ?' * len(rows[0])})", list(rows))
+            self._connection.exec_driver_sql(
+                f"INSERT INTO {target} VALUES ({self._owner}{', ?' * len(rows[0])})", list(rows)
+            )
             return
         driver_error: type[Exception] = self._connection.dialect.loaded_dbapi.Error
         try:
@@ -84,9 +89,15 @@ class Bulk:
         except driver_error as error:
             raise DBAPIError.instance(f"COPY {target}", None, error, driver_error) from error
 
-    def _probe(self, selected: str, by: list[str], keys: Collection[Any], limit: int | None = None) -> tuple[str, Row]:
+    def _one_key(self, by: str) -> str:
+        return f"{self._scope} = {self._owner}" + "".join(f' AND "{column}" = ?' for column in by.split())
+
+    def _order(self, by: list[str]) -> str:
+        key = self._table.primary_key.columns.keys()
+        return _listed([column for column in key if column not in (self._scope, *by)] or key, "t.")
+
+    def _probe(self, selected: str, by: list[str], keys: Collection[Any], cap: str = "") -> tuple[str, Row]:
         rows = f'"{self._table.name}" t WHERE t.{self._scope} = {self._owner}'
-        cap = "" if limit is None else f" LIMIT {int(limit)}"
         packed = msgspec.json.encode(list(keys)).decode()
         if self._postgres:
             parts = ["k.value"] if len(by) == 1 else [f"(k.value ->> {place})" for place in range(len(by))]
@@ -97,7 +108,7 @@ class Bulk:
             return f"SELECT found.* FROM {elements}(%s::jsonb) k, LATERAL ({inner}) found", (packed,)
         parts = ["k.value"] if len(by) == 1 else [f"json_extract(k.value, '$[{place}]')" for place in range(len(by))]
         match = "".join(f' AND t."{column}" = {part}' for column, part in zip(by, parts, strict=True))
-        return f"SELECT {selected} FROM json_each(?) k CROSS JOIN {rows}{match}{cap}", (packed,)
+        return f"SELECT {selected} FROM json_each(?) k CROSS JOIN {rows}{match}", (packed,)
 
     def _run(self, statement: str, parameters: Row) -> list[Row]:
         result = self._connection.exec_driver_sql(statement, parameters)

@@ -102,7 +102,9 @@ class GraphTables:
     def unit_ids(self, origin: Origin) -> list[int]:
         """Reads the whole table: for rebuilds only."""
         columns = tables.evidence.c
-        return list(self._connection.scalars(select(columns.unit).where(columns.graph == self._graph, columns.origin == origin)))
+        return list(
+            self._connection.scalars(select(columns.unit).where(columns.graph == self._graph, columns.origin == origin))
+        )
 
     def replace_units(self, old: Collection[int], new: Mapping[int, Unit]) -> None:
         self._evidence.delete("unit", old)
@@ -115,7 +117,14 @@ class GraphTables:
     def replace_names(self, old: Collection[str], new: Mapping[str, Name]) -> None:
         self._names.delete("id", sorted(old))
         rows = [
-            (key, (name := new[key]).node, name.kind if name.node == key else "", name.label, name.mentions, _encode(name))
+            (
+                key,
+                (name := new[key]).node,
+                name.kind if name.node == key else "",
+                name.label,
+                name.mentions,
+                _encode(name),
+            )
             for key in sorted(new)
         ]
         self._names.insert("id node kind label mentions state", rows)

@@ -113,7 +113,9 @@ def report(connection: Connection, job: int, holder: str, progress: Mapping[str,
     for name, more in progress.items():
         was = stages.get(name, Stage())
         done = was.done + more.done
-        stages[name] = Stage(done, max(more.total or was.total, done), was.seconds + more.seconds, was.errors + more.errors)
+        stages[name] = Stage(
+            done, max(more.total or was.total, done), was.seconds + more.seconds, was.errors + more.errors
+        )
     values = {"stages": msgspec.json.encode(stages).decode(), "heartbeat": time.time()}
     connection.execute(update(jobs).where(jobs.c.id == job).values(values))
     return row.finished is None
@@ -127,7 +129,9 @@ def finish(connection: Connection, job: Job, counts: Counts, error: str) -> bool
     """Ends the job. One that succeeded stays open if it was asked for again since `job` was read."""
     ending = _still_open(job.id) if error else _still_open(job.id) & (jobs.c.requests == job.requests)
     values = {"state": "failed" if error else "done", "finished": time.time(), "error": error}
-    if not connection.execute(update(jobs).where(ending).values(**values, counts=msgspec.json.encode(counts).decode())).rowcount:
+    if not connection.execute(
+        update(jobs).where(ending).values(**values, counts=msgspec.json.encode(counts).decode())
+    ).rowcount:
         return False
     kin = (jobs.c.collection == job.collection) & (jobs.c.kind == job.kind)
     oldest_kept = select(jobs.c.id).where(kin).order_by(jobs.c.id.desc()).offset(KEPT_JOBS - 1).limit(1)

@@ -203,7 +203,7 @@ edges = Table(
     *(required(name, Key) for name in ("subject", "kind", "predicate", "object")),
     required("weight", BigInteger),  # the edge exists while this is positive; a person's removal outweighs any text
     PrimaryKeyConstraint("graph", "subject", "kind", "predicate", "object"),
-    Index(None, "graph", "object", "kind"),
+    Index(None, "graph", "object", "kind", "subject", "predicate", "weight"),
     sqlite_with_rowid=False,
 )
 

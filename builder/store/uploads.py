@@ -106,7 +106,9 @@ def claim(
     if not taken:
         return [], False
     chosen = uploads.c.id.in_(taken)
-    connection.execute(update(uploads).where(chosen).values(attempts=uploads.c.attempts + 1, claimed_until=now + seconds))
+    connection.execute(
+        update(uploads).where(chosen).values(attempts=uploads.c.attempts + 1, claimed_until=now + seconds)
+    )
     rows = connection.execute(select(*(uploads.c[field] for field in Queued.__struct_fields__)).where(chosen))
     return sorted((Queued(*row) for row in rows), key=lambda upload: upload.id), len(free) > len(taken)
 
@@ -159,4 +161,4 @@ def collections_with_pending(connection: Connection) -> list[int]:
 def backlog(connection: Connection, collection: int) -> Backlog:
     counts = select(uploads.c.state, func.count()).where(uploads.c.collection == collection).group_by(uploads.c.state)
     first = select(uploads.c.created).where(_in_state(collection, "pending")).order_by(uploads.c.id).limit(1)
-    return Backlog(**{state: count for state, count in connection.execute(counts)}, oldest=connection.scalar(first))
+    return Backlog(**dict(connection.execute(counts).all()), oldest=connection.scalar(first))

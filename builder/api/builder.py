@@ -1,0 +1,83 @@
+"""A deployment: its database, its collections and its sweep."""
+
+import re
+import shutil
+import unicodedata
+
+from builder import language
+from builder.api.collection import Collection, checked_domain
+from builder.api.status import Status, read_status
+from builder.errors import InputError, NotFoundError
+from builder.pipeline import control
+from builder.pipeline.runner import Runner
+from builder.settings import Settings
+from builder.store import collections
+from builder.store.collections import CollectionRecord
+from builder.store.database import Database
+from builder.store.jobs import Job
+
+_NAME = re.compile(r"\w[\w.-]{0,63}")
+
+
+class Builder:
+    """Opens the database that the settings name. Keywords override `ONTOBUILD_*`: `Builder(database_url=...)`."""
+
+    def __init__(self, **settings: str) -> None:
+        if unknown := settings.keys() - set(Settings.__struct_fields__):
+            raise InputError(f"there is no setting named {min(unknown)}")
+        self.settings = Settings.from_environment(**settings)
+        self.database = Database(self.settings)
+        self.runner = Runner(self.database, self.settings)
+        self._opened: dict[str, Collection] = {}
+
+    def __enter__(self) -> "Builder":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.runner.close()
+        self.database.close()
+
+    def collection(self, name: str, *, create: bool = True, domain: str | None = None) -> Collection:
+        """The collection of this name. `domain`, by default the name, titles a new one's ontology and forms IRIs."""
+        name = unicodedata.normalize("NFC", name)
+        if not _NAME.fullmatch(name):
+            raise InputError(f"{name!r} cannot name a collection: use up to 64 letters, digits, '_', '-' and '.'")
+        with self.database.read() as connection:
+            record = collections.find(connection, name)
+        if record is None and create:
+            model = "" if self.settings.embedding_model.lower() == "none" else self.settings.embedding_model
+            with self.database.write() as connection:
+                collections.create(connection, name, checked_domain(domain or name), model, language.VERSION)
+                record = collections.find(connection, name)
+        if record is None:
+            raise NotFoundError(f"no collection is named {name!r}; `ontobuild collections` lists them")
+        return self._open(record)
+
+    def collections(self) -> list[Collection]:
+        with self.database.read() as connection:
+            return [self._open(record) for record in collections.every(connection)]
+
+    def delete_collection(self, name: str) -> None:
+        """Deletes a collection with its documents, graph, decisions and history. It cannot be undone."""
+        collection = self.collection(name, create=False)
+        with self.database.write() as connection:
+            collections.drop(connection, collection.id)
+        self._opened.pop(collection.uid, None)
+        shutil.rmtree(collection.cache, ignore_errors=True)
+
+    def sweep(self, *, wait: bool = True) -> list[Job]:
+        """Starts all work that is missed, abandoned or scheduled, and returns those jobs."""
+        found = control.sweep(self.database, self.settings)
+        self.runner.run(found, wait=wait)
+        return [self.runner.job(job) for job in found]
+
+    def status(self, name: str | None = None) -> Status:
+        """The state of one collection, or of all."""
+        return read_status(self, None if name is None else self.collection(name, create=False).id)
+
+    def _open(self, record: CollectionRecord) -> Collection:
+        # One object a collection, so that its warm search index is shared.
+        return self._opened.get(record.uid) or self._opened.setdefault(record.uid, Collection(self, record))

@@ -1,0 +1,39 @@
+"""What commands share: opening a collection, and printing."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from builder import Builder, Collection
+
+collection_argument = click.argument("name", metavar="COLLECTION")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+detach_option = click.option(
+    "--detach", is_flag=True, help="Return once it is stored; a worker or the sweep does the rest."
+)
+
+
+def open_builder() -> "Builder":
+    from builder import Builder
+
+    return click.get_current_context().with_resource(Builder())
+
+
+def open_collection(name: str, *, create: bool = False) -> "Collection":
+    return open_builder().collection(name, create=create)
+
+
+def print_json(value: object) -> None:
+    import msgspec
+
+    click.echo(msgspec.json.encode(value))
+
+
+def printable(text: str) -> str:
+    """Users' text on one line, with nothing that a terminal would obey."""
+    return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

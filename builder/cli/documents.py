@@ -1,0 +1,115 @@
+"""Commands that put documents in and take the graph out."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from builder.cli.common import (
+    collection_argument,
+    counted,
+    detach_option,
+    json_option,
+    open_builder,
+    open_collection,
+    print_json,
+    printable,
+)
+from builder.cli.progress import counts_line, progress
+
+if TYPE_CHECKING:
+    from builder import Collection
+    from builder.api.collection import DocumentState
+    from builder.pipeline.intake import Receipt
+    from builder.rdf.export import Format
+
+_LISTED = 20
+
+
+@click.command()
+@collection_argument
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--domain", help="The name that titles the ontology and forms its IRIs.")
+@detach_option
+def add(name: str, paths: tuple[Path, ...], domain: str | None, detach: bool) -> None:
+    """Add or replace documents, and build.
+
+    PATHS are files and folders; a .jsonl file holds one {id, title, text} a line. After an interruption, run it
+    again. Exits with 1 if a document was set aside; the others are built.
+    """
+    collection = open_builder().collection(name, domain=domain)
+    if domain:
+        collection.set_domain(domain)
+    with progress(collection):
+        receipt = collection.add(*paths, wait=not detach)
+    _report(collection, receipt, "added", detach)
+
+
+@click.command()
+@collection_argument
+@click.argument("ids", nargs=-1, required=True)
+@detach_option
+def remove(name: str, ids: tuple[str, ...], detach: bool) -> None:
+    """Remove documents, and build."""
+    collection = open_collection(name)
+    with progress(collection):
+        receipt = collection.remove(*ids, wait=not detach)
+    _report(collection, receipt, "removed", detach)
+
+
+def _report(collection: "Collection", receipt: "Receipt", verb: str, detached: bool) -> None:
+    for document, origin in [(document, origin) for document, origin in receipt.replaced.items() if origin][:_LISTED]:
+        click.echo(printable(f"{document} replaces a document of the same name that came from {origin}"), err=True)
+    for document, reason in receipt.failed.items():
+        click.echo(printable(f"{document}: {reason}"), err=True)
+    job = collection.job(receipt.job) if receipt.job else None
+    if job and job.state == "cancelled":
+        raise click.ClickException(f"the build was cancelled; `ontobuild build {collection.name}` resumes it")
+    fresh = len(receipt.queued) - len(receipt.replaced) - len(receipt.failed)
+    tallies = {
+        verb: fresh,
+        "replaced": len(receipt.replaced),
+        "unchanged": receipt.unchanged,
+        "failed": len(receipt.failed),
+    }
+    summary = ", ".join(f"{number:,} {what}" for what, number in tallies.items() if number) or "no documents found"
+    if job and detached:
+        click.echo(f"{summary}; queued as job {job.id}")
+        return
+    analysed = job.stages.get("analyse") if job else None
+    click.echo(summary + (f"; {counted(analysed.done, 'chunk')} analysed" if analysed else ""))
+    click.echo(counts_line(collection.status()))
+    if receipt.failed:
+        raise SystemExit(1)
+
+
+@click.command()
+@collection_argument
+@click.argument("id")
+def show(name: str, id: str) -> None:
+    """Print a document's stored text."""
+    click.echo(open_collection(name).show(id))
+
+
+@click.command()
+@collection_argument
+@click.option(
+    "--state", type=click.Choice(["live", "pending", "cancelled", "failed"]), default="live", show_default=True
+)
+@json_option
+def documents(name: str, state: "DocumentState", as_json: bool) -> None:
+    """List documents: id, chunks, and the title or what went wrong."""
+    for document in open_collection(name).documents(state):
+        if as_json:
+            print_json(document)
+        else:
+            click.echo(f"{printable(document.id)}\t{document.chunks}\t{printable(document.problem or document.title)}")
+
+
+@click.command()
+@collection_argument
+@click.option("--format", type=click.Choice(["jsonl", "owl", "turtle", "ntriples"]), default="jsonl", show_default=True)
+def export(name: str, format: "Format") -> None:
+    """Print the graph. `owl` holds class and property definitions only."""
+    open_collection(name).export(format, sys.stdout.buffer)

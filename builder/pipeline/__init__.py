@@ -1,0 +1,1 @@
+"""Jobs in order (`kinds`), the one runner, progress, cancel and the sweep."""

@@ -1,0 +1,1 @@
+"""The graph as RDF, the export formats, and the mirror."""

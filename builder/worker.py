@@ -1,0 +1,60 @@
+"""The Celery application: `celery -A builder.worker worker` or `beat`. Tasks only delegate."""
+
+from functools import cache
+
+from celery import signals
+
+from builder.errors import InputError, UnavailableError
+from builder.pipeline import broker, control, kinds
+from builder.pipeline.crew import MAX_PROCESSES, collect_garbage_rarely, cores
+from builder.pipeline.steps import run_step
+from builder.pipeline.work import Outcome
+from builder.settings import Settings
+from builder.store.database import Database
+
+settings = Settings.from_environment()
+if not settings.broker_url:
+    raise InputError("a worker needs ONTOBUILD_BROKER_URL, such as redis://localhost:6379/0")
+
+app = broker.make_app(settings.broker_url)
+# Each process holds its own models, so one a core, Celery's default, could exhaust a large machine's memory.
+app.conf.worker_concurrency = min(cores(), MAX_PROCESSES)
+collect_garbage_rarely()
+
+
+@cache
+def _database() -> Database:
+    """Opened on first use, so in the child: connections and models must not cross a fork."""
+    return Database(settings)
+
+
+def _step(job: int) -> None:
+    database = _database()
+    outcome, following = run_step(database, settings, job, lambda: broker.wake(app, database, job))
+    if outcome is not Outcome.DONE:
+        broker.wake(app, database, job, delay=1 if outcome is Outcome.BUSY else None)
+    for successor in following:
+        broker.wake(app, database, successor)
+
+
+def _sweep() -> None:
+    for job in control.sweep(_database(), settings):
+        broker.wake(app, _database(), job)
+
+
+_RETRIED = {"autoretry_for": (UnavailableError,), "retry_backoff": True, "max_retries": 8, "shared": False}
+for _kind in kinds.KINDS:
+    app.task(_step, name=f"builder.{_kind}", **_RETRIED)
+app.task(_sweep, name="builder.sweep", **_RETRIED)
+
+
+def _catch_up(**_: object) -> None:
+    """A worker that comes back need not wait for beat to find what was missed."""
+    app.send_task("builder.sweep")
+
+
+signals.worker_ready.connect(_catch_up)
+
+
+def start(options: list[str]) -> None:
+    app.worker_main(["worker", "--loglevel=INFO", "--without-gossip", "--without-mingle", *options])
