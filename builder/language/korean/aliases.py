@@ -51,9 +51,10 @@ def _shorten(sentence: Sentence, before: tuple[Unit, ...], short: str) -> None:
         return
     key = name_key(short, True)
     listed = len(before) > 1 and before[-2].code in "&w"
+    if listed and len(before) > 2 and before[-3].text.endswith(short):
+        return
     if _abbreviates(key, full.name) or (full.kind == "entity" and not listed and not short.endswith("등")):
-        if not (listed and len(before) > 2 and before[-3].text.endswith(short)):
-            sentence.passage.shorten(key, full)
+        sentence.passage.shorten(key, full)
 
 
 def _abbreviates(short: str, full: str) -> bool:

@@ -2,20 +2,22 @@
 
 import re
 
-from builder.language.evidence import Kind, Mention
+from builder.language.evidence import Mention
 from builder.language.korean import words
-from builder.language.korean.names import is_proper
-from builder.language.korean.phrases import Unit, noun_words
-from builder.language.korean.sentences import Sentence
+from builder.language.korean.names import is_action, is_proper
+from builder.language.korean.phrases import Unit, noun_words, phrases
+from builder.language.korean.sentences import Sentence, without_asides
 from builder.language.korean.terms import term
 
+_DEFINING = re.compile("말한다|뜻한다|의미한다|가리킨다|이른다|말하[며고되]|말합니다|의미합니다|뜻합니다")
 _DEFINITION = re.compile(
     r"""(?:["“'‘]([^"”'’]{1,60})["”'’](?:\([^()]{1,60}\))?(?:이?란|이?라 ?함은|[은는])"""
-    r"""|^([^ ]{2,20}(?: [^ ]{1,20}){0,2}?)이?란) """
-    r"(.{2,2000}?)[을를] (?:말한다|뜻한다|의미한다|가리킨다|말하며|말합니다|이른다)"
+    r"|^((?:[^ ]{1,20} ){0,2}?[^ ]{2,20}?)(?:이?란|이?라 ?함은)) "
+    rf"((?:[^()]|\((?:[^()]|\([^()]{{0,100}}\)){{0,400}}\)){{2,1000}}?[을를]) (?:{_DEFINING.pattern})"
 )
 _MAX_DEFINITION = 600
-_EXAMPLES = re.compile(r"((?:[PECT][&w]){0,12}[PECT])(eg?|wM)([CT])(?=[tsorwxy&l])")
+_LISTED = re.compile(r"[&w][PECTn]*$|[PECTn][&w][^JK]{0,8}M$")
+_EXAMPLES = re.compile(r"((?:[PECT][&w]){0,12}[PECT])(eg?|wM)(?:nrM)?([CT])(?=([tsorwxy&l]|$))")
 _APPOSITION = re.compile(r"([CT])yM([PEC])(?=[tsorwxlg&])")
 _COPULA = re.compile(r"a?([PECT])t([^ts!]{0,60}?)([CT])(?:y[FJ]|(gnyF|[ng]ay?F|nQyF|gQyF)|(r))")
 _TITLE_BESIDE = re.compile(r"T(?=P)|(?<=P)T|(?<=Pn)T|(?<=PE)T")
@@ -25,11 +27,7 @@ _PARTS = ("일종", "하나", "종류")
 def find_kinds(sentence: Sentence) -> Mention | None:
     """Records the sentence's is-a statements. Returns the name that it defines, if it does."""
     codes = sentence.codes
-    defined = (
-        _definition(sentence)
-        if "란 " in sentence.text or "말한다" in sentence.text or "함은" in sentence.text
-        else None
-    )
+    defined = _definitions(sentence) if _DEFINING.search(sentence.text) else None
     if "P" in codes:
         _titles(sentence)
     if not is_asserted(sentence):
@@ -53,54 +51,60 @@ def _is_a(sentence: Sentence, child: Mention | None, parent: Unit) -> None:
         sentence.state("is_a", child, None, parent.name)
 
 
-def _definition(sentence: Sentence) -> Mention | None:
-    """ "X"란 … Y를 말한다."""
-    match = _DEFINITION.search(sentence.passage.text, sentence.start, sentence.end)
-    match = match or _DEFINITION.match(sentence.text)
-    if match is None:
-        return None
-    spelling = (match[1] or match[2]).strip()
-    kind: Kind = "entity" if all(map(is_proper, noun_words(spelling))) else "class"
-    name = term(spelling, kind)
-    if not name.name:
-        return None
-    sentence.state("definition", name, None, match[3][:_MAX_DEFINITION])
-    genus = _genus(sentence)
-    if genus and not spelling.endswith("등"):
-        _is_a(sentence, name, genus)
-    return name
+def _definitions(sentence: Sentence) -> Mention | None:
+    """Records each `"X"란 … Y를 말한다`, and returns the first X."""
+    names = []
+    for match in _DEFINITION.finditer(sentence.passage.text[sentence.start : sentence.end]):
+        spelling = without_asides(match[1] or match[2]).strip()
+        name = term(spelling, "entity" if all(map(is_proper, noun_words(spelling))) else "class")
+        if name.name:
+            names.append(name)
+            sentence.state("definition", name, None, match[3][:-1][:_MAX_DEFINITION])
+            if not spelling.endswith("등") and (genus := _genus(match[3])):
+                _is_a(sentence, name, genus)
+    return names[0] if names else None
 
 
-def _genus(sentence: Sentence) -> Unit | None:
-    """The Y of "… Y를 말한다" or "… Y로서 … 것을 말한다", unless Y is one of a list."""
-    units, codes = sentence.units, sentence.codes
-    verb = max(codes.rfind("oF"), codes.rfind("oJ"))
-    if verb < 1:
+def _genus(definition: str) -> Unit | None:
+    """The Y of "… Y를" or "… Y로서 … 것을", unless Y is one of a list: then the term is their union."""
+    units = [unit for phrase in phrases(without_asides(definition)) for unit in phrase.units]
+    position = len(units) - 2
+    if position > 0 and units[position].text == "것":
+        position = next((index - 1 for index in range(position, 0, -1) if units[index].text == "로서"), position)
+    if position < 0 or units[position].code not in "CT" or units[position].faint:
         return None
-    position = verb - 1
-    if units[position].text == "것":
-        position = next((index - 1 for index in range(verb, 0, -1) if units[index].text == "로서"), position)
-    if codes[position] not in "CT" or re.search(
-        r"[&w][PECTn]*$|[PECTn][&w][^JK]{0,8}M$|g$", codes[max(0, position - 12) : position]
-    ):
-        return None
-    return units[position]
+    before = "".join(unit.code for unit in units[max(0, position - 12) : position])
+    return None if _LISTED.search(before) else units[position]
 
 
 def _examples(sentence: Sentence) -> None:
-    """A, B 등의 C. With one member, 등의 is as often a plain genitive: 시설 등의 소유자."""
-    units = sentence.units
-    for match in _EXAMPLES.finditer(sentence.codes):
+    """A, B 등의 C; A와 같은 C. The same words also make a plain genitive: 시설 등의 소유자."""
+    units, codes = sentence.units, sentence.codes
+    for match in _EXAMPLES.finditer(codes):
         parent = units[match.start(3)]
         members = units[match.start(1) : match.end(1) : 2]
         if match[2] == "wM" and units[match.start(2) + 1].text != "같":
             continue
-        if words.ending(parent.text, words.RELATIONAL) or (len(members) == 1 and match[2] != "wM" and match[1] in "CT"):
+        if parent.name is None or parent.faint or (match[1] in "CT" and match[2] != "wM"):
             continue
-        if sentence.codes[match.start() - 1 : match.start()] in ("g", "M", "n", "E", "C") and len(members) > 1:
+        if not _is_category(parent.name, members, match[4]):
+            continue
+        # What stands before the list may belong to its first member alone, or make it part of another list.
+        if len(members) > 1 and codes[match.start() - 1 : match.start()] in ("g", "n", "E", "C"):
             members = members[1:]
         for member in members:
             _is_a(sentence, member.name, parent)
+
+
+def _is_category(parent: Mention, members: list[Unit], particle: str) -> bool:
+    head = parent.name[-2:]
+    if particle in ("&", "w"):
+        return False
+    if any(member.text.endswith(head) for member in members):
+        return True
+    if words.ending(parent.name, words.RELATIONAL) or parent.name[-1] in "성자인원" or is_action(head):
+        return False
+    return particle in "tsoy" or all(member.code in "PE" for member in members)
 
 
 def _appositions(sentence: Sentence) -> None:

@@ -4,7 +4,10 @@ import re
 import threading
 import warnings
 from functools import cache, lru_cache
+from itertools import accumulate, pairwise
 from typing import Any
+
+from builder.language.korean.words import is_sino_korean
 
 Morpheme = tuple[str, str, int, int]
 """Form, tag, start and end. The form can differ from the text between the offsets."""
@@ -12,9 +15,9 @@ Morpheme = tuple[str, str, int, int]
 _BEAM = 5.0
 """Kiwi's default of 8 takes a fifth longer and changes one noun or particle in a thousand."""
 _VERBAL_MARGIN = -3.2
+_STUCK = re.compile("(?<=..)(?:[는를을의에]|에서|에게|으로|때문)$")
+"""A particle that Kiwi has taken into a word it does not know."""
 _LOADING = threading.Lock()
-# Syllables that Sino-Korean words lack. A loanword's parts are no heads: 프로그램 is not a kind of 그램.
-_LOAN = re.compile("[스트프크드브그즈르츠]")
 
 
 @cache
@@ -37,23 +40,52 @@ def _kiwi() -> Any:
 
 
 def morphemes(text: str) -> list[Morpheme]:
-    """The morphemes of a short text, which need not end a sentence."""
+    """The morphemes of a short text, which need not end a sentence. A noun that Kiwi has never seen is tagged NNP."""
     tokens = _kiwi().tokenize(text, match_options=0, z_coda=False, open_ending=True)
-    return [(token.form, token.tag, token.start, token.end) for token in tokens]
+    found: list[Morpheme] = []
+    for token in tokens:
+        form, start, end = token.form, token.start, token.end
+        if not token.oov:
+            found.append((form, token.tag, start, end))
+        elif (stuck := _STUCK.search(form)) and not text[end : end + 1].isalnum():
+            cut = end - len(stuck[0])
+            found += [(text[start:cut], "NNP", start, cut), (stuck[0], "JX", cut, end)]
+        else:
+            found.append((form, "NNP" if len(form) != 2 else token.tag, start, end))
+    return found
 
 
 @lru_cache(maxsize=1 << 16)
-def inner_cuts(form: str, tag: str) -> tuple[int, ...]:
-    """Where the nouns part inside a compound that Kiwi's dictionary holds whole: 국민|은행, 은행|나무."""
-    if len(form) < 4 or tag not in ("NNG", "NNP") or _LOAN.search(form):
+def _inner(form: str, tag: str) -> tuple[tuple[str, int], ...]:
+    """The tag and length of each morpheme of a dictionary word, when Kiwi may not keep it whole."""
+    if not is_sino_korean(form):  # The parts of a loanword are no heads: 프로그램 is not a kind of 그램.
         return ()
     try:
         parts = _kiwi().tokenize(form, match_options=0, blocklist=[(form, tag)])
     except ValueError:  # Not in the dictionary, so Kiwi has already declined to split it.
         return ()
-    if all(part.tag in ("NNG", "NNP") and part.len > 1 for part in parts):
-        return tuple(part.start for part in parts[1:])
-    return ()
+    return tuple(("" if part.oov else part.tag, part.len) for part in parts)
+
+
+def split_compound(form: str, tag: str) -> list[str]:
+    """The nouns inside a compound that Kiwi's dictionary holds whole: 국민|은행 and 은행|나무, never 고|양이."""
+    parts = _inner(form, tag) if len(form) > 3 and tag in ("NNG", "NNP") else ()
+    if not parts or any(inner not in ("NNG", "NNP") or length < 2 for inner, length in parts):
+        return [form]
+    return [form[start:end] for start, end in pairwise(accumulate((length for _, length in parts), initial=0))]
+
+
+@lru_cache(maxsize=1 << 16)
+def is_known_name(word: str) -> bool:
+    """Whether Kiwi reads the word alone as one proper noun, as it may fail to in a sentence."""
+    return [tag for _, tag, _, _ in morphemes(word)] == ["NNP"]
+
+
+def reads_as_common(form: str) -> bool:
+    """Kiwi tags every Wikipedia headword NNP, 재무상태표 and 친권자 among them. Those are made of common nouns."""
+    parts = _inner(form, "NNP")
+    whole = [tag == "XPN" or (tag == "NNG" and length > 1) for tag, length in parts[:-1]]
+    return len(form) > 2 and len(parts) > 1 and all(whole) and parts[-1][0] in ("NNG", "XSN")
 
 
 @lru_cache(maxsize=1 << 16)

@@ -24,7 +24,7 @@ def extract(passages: Sequence[Passage]) -> None:
     for passage in passages:
         if passage.is_label and (name := _label(passage)):
             passage.subject = name
-            passage.terms += [term for phrase in phrases(passage.text.replace("ㆍ", "·")) for term in phrase.terms]
+            passage.terms += [term for phrase in phrases(passage.text) for term in phrase.terms]
         else:
             _prose(passage)
 
@@ -50,7 +50,7 @@ def _label(passage: Passage) -> Mention | None:
         law = whole(text, (), "entity")
         passage.classify(law, LAW)
         return law
-    units = [unit for phrase in phrases(text.replace("ㆍ", "·").replace("(주)", "㈜")) for unit in phrase.units]
+    units = [unit for phrase in phrases(text.replace("(주)", "㈜")) for unit in phrase.units]
     if len(units) == 1 and units[0].name:
         if units[0].broad:
             passage.classify(units[0].name, units[0].broad)

@@ -23,21 +23,26 @@ from msgspec import Struct
 
 from builder.language import english
 from builder.language.evidence import Mention
+from builder.language.keys import name_key
 from builder.language.korean import words
-from builder.language.korean.morphemes import Morpheme, inner_cuts, morphemes
+from builder.language.korean.morphemes import Morpheme, morphemes, split_compound
 from builder.language.korean.names import COMPANY_MARK, LAW, Noun, Word, nouns, whole
 
 _MAX_PHRASE = 200
 _TITLE = r"[「『《〈][^「」『』《》〈〉]{1,120}[」』》〉]"
 _REFERENCE = r"제\d{1,4}[조항호장절편관](?:의\d{1,3})?"
-_SET_APART = re.compile(rf"({_TITLE}|(?:{_REFERENCE})+(?:[가-하]목)?)([가-힣]{{0,4}},?)(?= |$)")
+_SET_APART = re.compile(
+    rf"({_TITLE}|(?:{_REFERENCE})+(?:[가-하]목)?|(?:다음 )?각 [호목](?![가-힣]{{3}}))([가-힣]{{0,6}})"
+)
 _REFERENCES = re.compile(_REFERENCE)
-# Kiwi needs the word before a bound noun (수, 것, 자) or a title to read either, so no cut falls there.
+# Kiwi needs the word before a bound noun (수, 것, 자), a title or 대한 to read it, so no cut falls there.
 _CUT = re.compile(
     r"(?:(?<=[가-힣][을를에는은의])|(?<=[,」])|(?<=으로|하여|에서|에게|따라|따른|관한|대한|하고|거나|또는)|(?<= 및)) +"
-    r"(?![수것자때바등데장씨전](?:[은는이가을를에의로도와과만]|에게|에는)?(?![가-힣])|아니|않)"
-    r"|(?<=[^ ]) +(?=[「『《〈]|제\d)"
+    r"(?![수것자때바등데장씨전](?:[은는이가을를에의로도와과만]|에게|에는)?(?![가-힣])|아니|않|대한 |준하)"
+    r"|(?<=[^ ])(?: +|(?<=·))(?=[「『《〈]|제\d|각 [호목])"
 )
+_NOISE = re.compile(r"[^\S ]|[ㄱ-ㅣ\u1100-\u11ff]")
+_DOTS = re.compile("[ㆍ\u119e・]")
 _NOMINAL = frozenset(["NNG", "NNP", "SL", "SH", "SN", "XPN", "XR", "NR", "NNB", "NP", "XSN"])
 _SEARCHED = frozenset(["NNG", "NNP", "SH", "SN", "XR", "NR", "VV", "VA"])
 _JOINING = frozenset(["+", "++", "#", "&", "-", "%", ".", COMPANY_MARK])
@@ -70,6 +75,7 @@ class Unit(Struct, frozen=True, gc=False):
     """Of a verb: "" if it states a fact or a duty, else `passive`, `may` or `unreal`."""
     native: bool = False
     """The verb is not made from a noun."""
+    faint: bool = False
 
 
 class Phrase(Struct, frozen=True, gc=False):
@@ -81,10 +87,15 @@ class Phrase(Struct, frozen=True, gc=False):
     terms: tuple[str, ...]
 
 
+def plain(text: str) -> str:
+    """The text with one kind of middle dot and of space, and spaces for lone jamo (ㅋㅋ). Offsets stay as they are."""
+    return _NOISE.sub(" ", _DOTS.sub("·", text))
+
+
 def phrases(text: str) -> list[Phrase]:
     """The readings of a text's phrases, in order."""
     found = []
-    for piece in _CUT.split(text):
+    for piece in _CUT.split(plain(text)):
         if len(piece) <= _MAX_PHRASE:
             found.append(_read(piece))
         else:
@@ -112,19 +123,22 @@ def noun_words(text: str) -> list[Word]:
 def _read(text: str) -> Phrase:
     units: list[Unit] = []
     terms: list[str] = []
-    if match := _SET_APART.match(text):
+    while match := _SET_APART.match(text):
         _set_apart(match[1], match[2], units, terms)
         text = text[match.end() :].lstrip()
     if text:
         _Reader(text, units, terms).read()
     return Phrase(
-        tuple(units), "".join([unit.code for unit in units]), tuple([u for u in units if u.name]), tuple(terms)
+        tuple(units),
+        "".join([unit.code for unit in units]),
+        tuple([u for u in units if u.name and not u.faint]),
+        tuple(terms),
     )
 
 
 def _set_apart(text: str, tail: str, units: list[Unit], terms: list[str]) -> None:
     """A title in brackets, or a reference such as 제3조제1항, and its particles."""
-    if text[0] == "제":
+    if text[0] in "제각다":
         units.append(Unit("n", text))
         terms += _REFERENCES.findall(text)
     else:
@@ -146,7 +160,20 @@ def _noun_units(run: tuple[Word, ...]) -> tuple[Unit, ...]:
 
 
 def _unit(noun: Noun) -> Unit:
-    return Unit(noun.code, noun.text, noun.name, noun.broad) if noun.name is None or noun.name.name else _SIGN
+    return (
+        Unit(noun.code, noun.text, noun.name, noun.broad, faint=noun.faint)
+        if noun.name is None or noun.name.name
+        else _SIGN
+    )
+
+
+def _head_of(owner: list[Unit]) -> Unit | None:
+    """중앙행정기관의 장 is one name, and a kind of 행정기관의 장."""
+    if [unit.code for unit in owner] != ["C", "g"] or (body := owner[0].name) is None:
+        return None
+    spelling = body.spelling + "의 장"
+    heads = tuple(head + "의장" for head in body.heads)
+    return Unit("T", spelling, Mention(name_key(spelling, False), spelling, "class", heads))
 
 
 class _Reader:
@@ -167,7 +194,10 @@ class _Reader:
             if tag == "SN" or (tag == "NR" and not self.run):
                 position = self.quantity(position)
             elif form == "등" and tag == "NNB":
-                position = self.add(Unit("e", form), position + 1)
+                # Written onto a noun, 등 coins a term (사업자등) and opens no list.
+                position = self.add(
+                    Unit("x" if tokens[position - 1][3] == tokens[position][2] else "e", form), position + 1
+                )
             elif tag in _NOMINAL or form == COMPANY_MARK or self.is_surname(position):
                 position = self.word(position)
             elif tag[0] == "V":
@@ -192,8 +222,8 @@ class _Reader:
                 terms += english.search_terms(form)
             elif tag.partition("-")[0] in _SEARCHED:
                 terms.append(form.replace(" ", ""))
-                if len(form) > 3 and (cuts := inner_cuts(form, tag)):
-                    terms += [form[start:end] for start, end in zip((0, *cuts), (*cuts, None), strict=True)]
+                if len(form) > 3 and len(inner := split_compound(form, tag)) > 1:
+                    terms += inner
 
     def flush(self) -> None:
         if self.run:
@@ -221,17 +251,24 @@ class _Reader:
         form, tag, start, _ = tokens[position]
         if start == tokens[position - 1][3]:
             if tag[:3] in ("XSV", "XSA", "XSM") or (tag[:2] == "VV" and form in ("하", "되", "받", "시키", "당하")):
-                return self.verb(position, word.text, native=False)
-            if tag == "XSN":
+                return self.verb(position, word.text + form * (len(word.text) == 1), native=len(word.text) == 1)
+            if tag == "XSN" or form == "님":
                 return self.suffix(word, position)
-        self.run.append(word)
+        if word.text == "장" and not self.run and (head := _head_of(self.units[-2:])):
+            self.units[-2:] = [head]
+        else:
+            self.run.append(word)
         return position
 
     def joins(self, position: int, first: int) -> bool:
         form, tag, _, end = self.tokens[position]
         if tag in _NOMINAL:
-            return form != "등" and not (tag == "XSN" and form in _LOOSE_SUFFIXES and self.ends_word(position))
+            return form != "등" and not (
+                (tag == "XSN" or form == "님") and form in _LOOSE_SUFFIXES and self.ends_word(position)
+            )
         _, before, start, _ = self.tokens[position - 1]
+        if tag == "MM":  # 윤/일/록
+            return before == "NNP" and end - start == 2
         if form == "·":  # 시·도지사 is one word, 시장·군수 two.
             return position == first + 1 and end - start == 2 and self.tokens[position + 1][1] in _NOMINAL
         if form in _JOINING:
@@ -305,5 +342,5 @@ def _ending_code(form: str, tag: str) -> str:
     if tag == "EF" or form in ("다", "ᆫ다", "는다"):
         return "F"
     if tag == "ETM":
-        return "M"
+        return "M" if form in ("ᆫ", "은", "는", "ᆯ", "을", "던") else "K"
     return "J" if form in ("고", "며", "으며") else "K"

@@ -5,7 +5,7 @@ import re
 from builder.language.analysis import Question, Span
 from builder.language.keys import name_key
 from builder.language.korean.morphemes import morphemes
-from builder.language.korean.phrases import phrases
+from builder.language.korean.phrases import phrases, plain
 
 _WORD = re.compile(r"\S{1,60}")
 _MAX_WORDS = 10
@@ -14,7 +14,7 @@ _STRETCH = 500
 
 def parse_question(text: str) -> Question:
     """A span starts with a word and ends with a word or before a particle, so 누리온텍은 offers 누리온텍."""
-    text = text.replace("ㆍ", "·")
+    text = plain(text)
     terms = [term for phrase in phrases(" ".join(text.split())) for term in phrase.terms]
     stops = {
         offset + start

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import product
 
 from builder.language.evidence import Mention
 from builder.language.keys import predicate
@@ -12,10 +13,11 @@ from builder.language.korean.phrases import Unit
 from builder.language.korean.sentences import Sentence
 from builder.language.values import parse_value
 
-_TOPIC = re.compile(r"[^t]*?(?:(P)[nE]{0,2}T|(P)n|([PECT]))t")
+_TOPIC = re.compile(r"(?:(?P<person>P)(?:[nE]{0,2}T|n)|(?:[PECT][&w]){0,6}[PECT])t")
 _SUBJECT = re.compile(r"(?:(P)[nE]{0,2}T|([PECT]))s")
 _CLAUSE = re.compile(r"[^FJMKy]*y?[FJMK]&?")
 _PARTNER = re.compile(r"((?:[PECT][&w]){0,8}[PECT])([olrw])")
+_COMPLEMENT = re.compile("[orw]")
 _ATTRIBUTE = re.compile(r"a?([PECT])g([CTn])[ts](?:a?([PEQ])T?(?:y[FJ]|(?<=Q)rF)|([E])lF)")
 _ROLE = re.compile(r"([PE])g([CT])(?:yM)?&?([PE])(?=[tsowx&y])")
 _ROLE_AFTER = re.compile(r"a?([PE])t[^ts]{0,20}?([PE])g([CT])y[FJ]")
@@ -26,84 +28,101 @@ _MEMBER_OF = predicate("소속")
 
 
 def find_relations(sentence: Sentence) -> Mention | None:
-    """Records the sentence's relations and values. Returns its topic, if that is a name."""
+    """Records the sentence's relations and values. Returns its topic, if that is one name."""
     codes = sentence.codes
-    topic = _TOPIC.match(codes) if "t" in codes else None
-    subject = sentence.units[topic.start(topic.lastindex or 0)].name if topic else None
-    if not is_asserted(sentence):
-        return subject
-    if "P" in codes or "E" in codes:
-        _beside_names(sentence)
-    if match := _ATTRIBUTE.match(codes):
-        _attribute(sentence, match)
-    elif "F" in codes and (subject or "t" not in codes):
-        _clauses(sentence, subject, topic.end() if topic else 0)
-    return subject
+    after_topic = codes.find("t") + 1
+    topics = _topics(sentence, after_topic) if after_topic else []
+    if is_asserted(sentence):
+        if "P" in codes or "E" in codes:
+            _beside_names(sentence)
+        if match := _ATTRIBUTE.match(codes):
+            _attribute(sentence, match)
+        elif topics or not after_topic:
+            _clauses(sentence, topics, after_topic)
+    return topics[0] if len(topics) == 1 else None
+
+
+def _topics(sentence: Sentence, end: int) -> list[Mention]:
+    match = _TOPIC.search(sentence.codes, max(0, end - 16), end)
+    if match is None:
+        return []
+    if match["person"]:
+        return _members(sentence, match.start(), match.start() + 1)
+    return _members(sentence, match.start(), end - 1)
 
 
 @lru_cache(maxsize=1 << 12)
-def _property(verb: Unit) -> Mention:
-    """설립, 만들다; a permission is not the deed, so 설치할 수 있다 gives 설치 가능."""
-    label = verb.text + "다" if verb.native else verb.text
-    return predicate(label + " 가능" if verb.mood == "may" else label)
+def _property(stem: str, native: bool, permitted: bool = False) -> Mention:
+    """설립, 만들다. A permission is not the deed, so 설치할 수 있다 gives 설치(가능)."""
+    return predicate(stem + "다" * native + "(가능)" * permitted)
 
 
-def _clauses(sentence: Sentence, subject: Mention | None, start: int) -> None:
+def _clauses(sentence: Sentence, topics: list[Mention], start: int) -> None:
     """The topic is the subject of the last verb, and of those joined to it by -고 and -며."""
     units, codes = sentence.units, sentence.codes
     end = codes.rfind("F") + 1
-    if end <= start or "t" in codes[start:end].lstrip("a"):
+    if end <= start or "t" in codes[start:end]:
         return
     last = units[end - 1]
     for clause in reversed(list(_CLAUSE.finditer(codes, start, end))):
         position = clause.end() - 1 - clause[0].endswith("&")
         verb = units[position]
-        if (verb.code != "J" and verb is not last) or verb.mood == "unreal" or "!" in clause[0]:
+        if (verb.code != "J" and position < end - 1) or verb.mood == "unreal" or "!" in clause[0]:
             return
         if verb.text not in words.LIGHT and "y" not in clause[0]:
-            verb = Unit("", verb.text, None, None, "may" if last.mood == "may" else verb.mood, verb.native)
-            _clause(sentence, subject, verb, clause.start(), position)
+            relation = _property(verb.text, verb.native, "may" in (verb.mood, last.mood))
+            _clause(sentence, topics, relation, clause.start(), position)
 
 
-def _clause(sentence: Sentence, subject: Mention | None, verb: Unit, start: int, end: int) -> None:
+def _clause(sentence: Sentence, subjects: list[Mention], relation: Mention, start: int, end: int) -> None:
+    """The clause whose verb stands at `end`."""
     units, codes = sentence.units, sentence.codes
+    verb = units[end]
     if "s" in codes[start:end]:
         own = _SUBJECT.search(codes, start, end)
-        if subject or own is None or codes[own.start() - 1 : own.start()] in ("&", "w"):
+        if subjects or own is None or codes[own.start() - 1 : own.start()] in ("&", "w"):
             return
-        subject, start = units[own.start()].name, own.end()
+        subjects, start = _members(sentence, own.start(), own.start() + 1), own.end()
     if verb.text in words.DATED and verb.mood != "may" and "o" not in codes[start:end]:
-        _date(sentence, subject, verb, start, end)
-    if subject is None:
-        return
+        _date(sentence, subjects, relation, start, end)
+    for subject, partner in product(subjects, _partners(sentence, start, end) if subjects else ()):
+        sentence.state("relation", subject, relation, partner)
+    agent = _AGENT.search(codes, max(0, start - 4), end + 1) if verb.mood == "passive" else None
+    if agent and units[agent.end() - 1].text == "의하":
+        for subject in subjects:
+            sentence.state("relation", units[agent.start()].name, relation, subject)
+
+
+def _partners(sentence: Sentence, start: int, end: int) -> list[Mention]:
+    """What the verb at `end` acts on."""
+    units, codes = sentence.units, sentence.codes
+    verb, found = units[end], []
     for match in _PARTNER.finditer(codes, start, end):
         if match[2] == "o":
-            # In "A를 B로 지정한다" and "A를 대상으로 B를 …" the verb does not simply act on A.
-            if verb.mood == "passive" or re.search("[or]", codes[match.end() : end]):
-                continue
-        elif verb.text not in words.PARTNERS.get(units[match.end() - 1].text, ()) or "o" in codes[start:end]:
-            continue
-        for partner in _members(sentence, match):
-            sentence.state("relation", subject, _property(verb), partner)
-    if verb.mood == "passive" and (agent := _AGENT.search(codes, max(0, start - 4), end + 1)):
-        if units[agent.end() - 1].text == "의하" and (name := units[agent.start()].name):
-            sentence.state("relation", name, _property(verb), subject)
+            # In "A를 B로 지정한다" and "A를 B와 구분한다" the verb does not simply act on A.
+            takes = verb.mood != "passive" and not _COMPLEMENT.search(codes, match.end(), end)
+        else:
+            takes = verb.text in words.PARTNERS.get(units[match.end() - 1].text, ()) and "o" not in codes[start:end]
+        if takes:
+            found += _members(sentence, match.start(1), match.end(1))
+    return found
 
 
-def _members(sentence: Sentence, match: re.Match[str]) -> list[Mention]:
+def _members(sentence: Sentence, start: int, end: int) -> list[Mention]:
     """The names of a list. In "A 및 B 시설" the first is not whole, so only the last counts."""
-    members = sentence.units[match.start(1) : match.end(1) : 2]
-    if members[-1].code in "CT" and " " in members[-1].text:
+    members = sentence.units[start:end:2]
+    if members[-1].code == "C" and " " in members[-1].text and not members[-1].text.isascii():
         members = members[-1:]
-    return [member.name for member in members if member.name]
+    return [member.name for member in members if member.name and not member.faint]
 
 
-def _date(sentence: Sentence, subject: Mention | None, verb: Unit, start: int, end: int) -> None:
+def _date(sentence: Sentence, subjects: list[Mention], relation: Mention, start: int, end: int) -> None:
     """Korean leaves a known subject out, so with none the date is that of whatever the document is about."""
     position = sentence.codes.find("Q", start, end)
-    if position >= 0 and (value := parse_value(sentence.units[position].text)):
-        if value.datatype in ("date", "gYear", "gYearMonth"):
-            sentence.state("value", subject, _property(verb), value)
+    value = parse_value(sentence.units[position].text) if position >= 0 else None
+    if value and value.datatype in ("date", "gYear", "gYearMonth"):
+        for subject in subjects or (None,):
+            sentence.state("value", subject, relation, value)
 
 
 def _attribute(sentence: Sentence, match: re.Match[str]) -> None:
@@ -130,8 +149,7 @@ def _beside_names(sentence: Sentence) -> None:
     for match in _RELATIVE.finditer(codes):
         verb = units[match.start(2) - 1]
         if not verb.mood and verb.text not in words.LIGHT:
-            label = Unit("", verb.text, native=verb.native)
-            _relate(sentence, units[match.start(1)], _property(label), units[match.start(2)])
+            _relate(sentence, units[match.start(1)], _property(verb.text, verb.native), units[match.start(2)])
     for match in _AFFILIATION.finditer(codes):
         person, body = (next(match.start(group) for group in groups if match[group]) for groups in ("ade", "bc"))
         if match["b"] or units[body].broad is ORGANISATION or match["e"]:

@@ -53,6 +53,10 @@ def sentences(passage: Passage) -> Iterator[Sentence]:
         yield _sentence(passage, text[start:], start)
 
 
+def without_asides(text: str) -> str:
+    return _ASIDE.sub("", text)
+
+
 def read(passage: Passage, text: str) -> tuple[list[Unit], str]:
     """The units of a text and their codes. Its names and search terms go to the passage."""
     units: list[Unit] = []
@@ -71,7 +75,7 @@ def read(passage: Passage, text: str) -> tuple[list[Unit], str]:
 
 
 def _sentence(passage: Passage, written: str, start: int) -> Sentence:
-    text = _COMPANY_FORM.sub(COMPANY_MARK, written.replace("ㆍ", "·"))
+    text = _COMPANY_FORM.sub(COMPANY_MARK, written)
     asides = []
     if "(" in text or "[" in text:
         main, reached = "", 0

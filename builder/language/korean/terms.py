@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from builder.language.evidence import MAX_NAME_LENGTH, Kind, Mention
 from builder.language.keys import name_key, predicate
 from builder.language.korean.names import whole
-from builder.language.korean.phrases import noun_words
+from builder.language.korean.phrases import noun_words, plain
 
 _LIST = re.compile(r" 및 | 또는 |, ?")
 _REMARK = re.compile(r" ?\([^()]{2,}\)$|;.*")
@@ -23,13 +23,14 @@ def analyse_terms(spellings: Sequence[str], kind: Kind) -> list[Mention]:
 @lru_cache(maxsize=1 << 14)
 def term(spelling: str, kind: Kind) -> Mention:
     """One name with its heads. 하수 및 폐수 처리업 is a kind of 처리업, but not of 폐수 처리업."""
-    plain = _REMARK.sub("", spelling[-MAX_NAME_LENGTH:]).replace("ㆍ", "·")
-    name = whole(spelling, noun_words(plain), kind)
-    *others, last = _LIST.split(plain)
+    bare = _REMARK.sub("", plain(spelling[-MAX_NAME_LENGTH:]))
+    name = whole(spelling, noun_words(bare), kind)
+    *others, last = _LIST.split(bare)
     if not others:
         return name
-    shared = len(name_key(last.partition(" ")[2], False))
-    return replace(name, heads=tuple(head for head in name.heads if len(head) <= shared))
+    # A head either keeps the whole list or lies within the part that its members share.
+    shared, listed = len(name_key(last, False)), len(name_key(bare[len(others[0]) :], False))
+    return replace(name, heads=tuple(head for head in name.heads if not shared <= len(head) <= listed))
 
 
 def covered_terms(spellings: Sequence[str]) -> list[tuple[str, str]]:

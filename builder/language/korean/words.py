@@ -18,19 +18,33 @@ DENYING = _words("denying")
 TITLES = _words("titles")
 HONORIFICS = _words("honorifics")
 TITLE_LINKS = _words("title_links")
+COMMON_SURNAMES = _words("common_surnames")
+MODIFYING = _words("modifying")
+OF_A_PLACE = _words("of_a_place")
 SURNAMES = _words("surnames")
+COUNTRIES = _words("countries")
+REGIONS = _words("regions")
 ORGANISATIONS = _words("organisations")
 BODIES = _words("bodies")
+SOLE_BODIES = _words("sole_bodies")
+SINO_KOREAN = frozenset(_LISTS["sino_korean"]) - {"\n"}
+TRADES = _words("trades")
 NATIONWIDE = tuple(sorted(_words("nationwide")))
 PLACES = _words("places")
 PLACE_ENDINGS = _words("place_endings")
 ORGANISATION_ENDINGS = _words("organisation_endings")
 LAW_ENDINGS = tuple(sorted(_words("law_endings")))
 METHODS = _words("methods")
+STATE_BODIES = _words("state_bodies")
+FORMULAIC = _words("formulaic")
 RELATIONAL = _words("relational")
 LIGHT = _words("light")
 DATED = _words("dated")
 PARTNERS = {particle: frozenset(verbs.split()) for particle, verbs in _LISTS["partners"].items()}
+
+
+def is_sino_korean(word: str) -> bool:
+    return SINO_KOREAN.issuperset(word)
 
 
 def ending(word: str, endings: frozenset[str]) -> str:
