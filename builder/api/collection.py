@@ -12,12 +12,13 @@ from msgspec import Struct
 from builder import documents
 from builder.api.status import CollectionStatus, read_status
 from builder.documents import Upload
+from builder.documents.folders import absolute
 from builder.errors import InputError, NotFoundError, UnavailableError
 from builder.graph.writer import writing
-from builder.pipeline import control, intake, kinds, rebuild
+from builder.pipeline import control, intake, kinds, rebuild, sync
 from builder.pipeline.intake import Receipt
 from builder.pipeline.steps import request_due
-from builder.store import collections, jobs, uploads
+from builder.store import collections, folders, jobs, uploads
 from builder.store.collections import CollectionRecord
 from builder.store.documents import Documents
 from builder.store.jobs import Job
@@ -72,12 +73,32 @@ class Collection:
 
     def upload(self, arrivals: Iterable[Upload], *, wait: bool = True) -> Receipt:
         """Adds or replaces documents that are in memory; see `builder.documents.unpack` and `from_text`."""
-        receipt = intake.submit(self.database, self.id, arrivals)
+        receipt = Receipt()
+        intake.submit(self.database, self.id, arrivals, receipt)
+        return self._build(receipt, wait)
+
+    def sync(self, folder: str | os.PathLike[str], *, watch: bool = False, wait: bool = True) -> Receipt:
+        """Adds a folder's documents and removes those that have left it. With `watch`, every sweep does so too."""
+        if not (path := absolute(Path(folder))).is_dir():
+            raise InputError(f"{path} is not a folder")
+        if watch:
+            with self.database.write() as connection:
+                folders.watch(connection, self.id, str(path))
+        return self._build(sync.sync(self.database, self.id, path, {}), wait)
+
+    def unwatch(self, folder: str | os.PathLike[str]) -> None:
+        """Stops watching a folder. Its documents stay."""
+        with self.database.write() as connection:
+            if not folders.unwatch(connection, self.id, str(absolute(Path(folder)))):
+                raise NotFoundError(f"{self.name} does not watch {folder}")
+
+    def _build(self, receipt: Receipt, wait: bool) -> Receipt:
         if receipt.job is not None:
             self.run(receipt.job, wait=wait)
         if wait:
             with self.database.read() as connection:
                 left = uploads.waiting(connection, self.id, receipt.queued)
+                receipt.incomplete = Documents(connection, self.id).warnings(receipt.queued)
             receipt.failed = {upload.name: upload.fault for upload in left if upload.state == "failed"}
             receipt.replaced = {name: was for name, was in receipt.replaced.items() if name not in receipt.failed}
         return receipt

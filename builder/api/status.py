@@ -7,8 +7,9 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from builder.pipeline.work import SWEEP_SECONDS
-from builder.store import collections, jobs, uploads
+from builder.store import collections, folders, jobs, uploads
 from builder.store.collections import CollectionRecord
+from builder.store.folders import Folder
 from builder.store.graph import Counts
 from builder.store.jobs import Job, Stage
 from builder.store.uploads import Backlog
@@ -33,6 +34,8 @@ class CollectionStatus(Struct):
     remaining_chunks: int
     """An estimate from the chunks a document so far: pending documents have not been read yet."""
     seconds_left: float | None
+    folders: list[Folder]
+    """Those that the sweep watches."""
     jobs: list[Job]
     """The newest of each kind."""
 
@@ -78,6 +81,7 @@ def _describe(connection: Connection, record: CollectionRecord) -> CollectionSta
         backlog,
         remaining,
         _forecast(build, record, backlog.pending) if build else None,
+        folders.watched(connection, record.id),
         latest,
     )
 

@@ -11,8 +11,8 @@ from builder.errors import BuilderError
 
 # Each module beside this one, with its commands. A command's function is named after it.
 COMMANDS = {
-    "documents": ("add", "remove", "show", "documents", "export"),
-    "operate": ("build", "cancel", "sweep", "status", "collections", "domain", "delete", "worker"),
+    "documents": ("add", "unwatch", "remove", "show", "documents", "export"),
+    "operate": ("build", "cancel", "sweep", "status", "collections", "domain", "delete", "migrate", "worker"),
     "explore": ("tree",),
     "search": ("search", "model"),
     "decisions": ("decide", "decisions", "glossary", "quality"),

@@ -1,6 +1,7 @@
 """Commands that put documents in and take the graph out."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,8 +32,10 @@ _LISTED = 20
 @collection_argument
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--domain", help="The name that titles the ontology and forms its IRIs.")
+@click.option("--sync", is_flag=True, help="Also remove the documents that have left these folders.")
+@click.option("--watch", is_flag=True, help="Sync now, and in every sweep from now on.")
 @detach_option
-def add(name: str, paths: tuple[Path, ...], domain: str | None, detach: bool) -> None:
+def add(name: str, paths: tuple[Path, ...], domain: str | None, sync: bool, watch: bool, detach: bool) -> None:
     """Add or replace documents, and build.
 
     PATHS are files and folders; a .jsonl file holds one {id, title, text} a line. After an interruption, run it
@@ -42,8 +45,19 @@ def add(name: str, paths: tuple[Path, ...], domain: str | None, detach: bool) ->
     if domain:
         collection.set_domain(domain)
     with progress(collection):
-        receipt = collection.add(*paths, wait=not detach)
-    _report(collection, receipt, "added", detach)
+        if sync or watch:
+            receipts = [collection.sync(path, watch=watch, wait=not detach) for path in paths]
+        else:
+            receipts = [collection.add(*paths, wait=not detach)]
+    _report(collection, receipts, detach)
+
+
+@click.command()
+@collection_argument
+@click.argument("folder", type=click.Path(path_type=Path))
+def unwatch(name: str, folder: Path) -> None:
+    """Stop watching a folder. Its documents stay."""
+    open_collection(name).unwatch(folder)
 
 
 @click.command()
@@ -55,33 +69,46 @@ def remove(name: str, ids: tuple[str, ...], detach: bool) -> None:
     collection = open_collection(name)
     with progress(collection):
         receipt = collection.remove(*ids, wait=not detach)
-    _report(collection, receipt, "removed", detach)
+    _report(collection, [receipt], detach)
 
 
-def _report(collection: "Collection", receipt: "Receipt", verb: str, detached: bool) -> None:
-    for document, origin in [(document, origin) for document, origin in receipt.replaced.items() if origin][:_LISTED]:
-        click.echo(printable(f"{document} replaces a document of the same name that came from {origin}"), err=True)
-    for document, reason in receipt.failed.items():
-        click.echo(printable(f"{document}: {reason}"), err=True)
+def _report(collection: "Collection", receipts: list["Receipt"], detached: bool) -> None:
+    for receipt in receipts:
+        for note in _notes(receipt):
+            click.echo(printable(note), err=True)
+        click.echo(_summary(collection, receipt, detached))
+    if not detached:
+        click.echo(counts_line(collection.status()))
+    if any(receipt.failed or receipt.warning for receipt in receipts):
+        raise SystemExit(1)
+
+
+def _notes(receipt: "Receipt") -> Iterator[str]:
+    elsewhere = [(document, origin) for document, origin in receipt.replaced.items() if origin]
+    for document, origin in elsewhere[:_LISTED]:
+        yield f"{document} replaces a document of the same name that came from {origin}"
+    if len(elsewhere) > _LISTED:
+        yield f"and {len(elsewhere) - _LISTED:,} more replace documents that came from other files"
+    yield from (f"{document}: {reason}" for document, reason in (receipt.failed | receipt.incomplete).items())
+    yield from filter(None, [receipt.warning])
+
+
+def _summary(collection: "Collection", receipt: "Receipt", detached: bool) -> str:
     job = collection.job(receipt.job) if receipt.job else None
     if job and job.state == "cancelled":
         raise click.ClickException(f"the build was cancelled; `ontobuild build {collection.name}` resumes it")
-    fresh = len(receipt.queued) - len(receipt.replaced) - len(receipt.failed)
     tallies = {
-        verb: fresh,
+        "added": len(receipt.queued) - len(receipt.replaced) - len(receipt.failed),
         "replaced": len(receipt.replaced),
+        "removed": len(receipt.removed),
         "unchanged": receipt.unchanged,
         "failed": len(receipt.failed),
     }
     summary = ", ".join(f"{number:,} {what}" for what, number in tallies.items() if number) or "no documents found"
     if job and detached:
-        click.echo(f"{summary}; queued as job {job.id}")
-        return
+        return f"{summary}; queued as job {job.id}"
     analysed = job.stages.get("analyse") if job else None
-    click.echo(summary + (f"; {counted(analysed.done, 'chunk')} analysed" if analysed else ""))
-    click.echo(counts_line(collection.status()))
-    if receipt.failed:
-        raise SystemExit(1)
+    return summary + (f"; {counted(analysed.done, 'chunk')} analysed" if analysed and receipt.queued else "")
 
 
 @click.command()

@@ -122,6 +122,15 @@ def delete(name: str) -> None:
     click.echo(f"deleted {name}")
 
 
+@click.command()
+def migrate() -> None:
+    """Create or upgrade the tables. Any other command does so too, on first use."""
+    from builder.store.schema import REVISION
+
+    open_builder()
+    click.echo(f"the database is at revision {REVISION}")
+
+
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("celery_options", nargs=-1, type=click.UNPROCESSED)
 def worker(celery_options: tuple[str, ...]) -> None:

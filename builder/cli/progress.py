@@ -61,6 +61,8 @@ def status_lines(status: "Status") -> Iterator[str]:
     for collection in status.collections:
         yield counts_line(collection)
         yield from backlog_lines(collection)
+        for folder in collection.folders:
+            yield printable(f"  watching {folder.path}{': ' + folder.error if folder.error else ''}")
         for job in collection.jobs:
             yield from job_lines(job)
     yield f"last sweep: {duration(time.time() - status.last_sweep) + ' ago' if status.last_sweep else 'never'}"

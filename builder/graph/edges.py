@@ -39,7 +39,7 @@ def update(ledger: Ledger, tables: GraphTables, gone: list[Claim], come: list[Cl
 
 
 def _names_in(claims: Iterable[Claim]) -> set[str]:
-    found = set()
+    found: set[str] = set()
     for claim in claims:
         found.update((claim[0], claim[2]) if claim[1] == "value" else (claim[0], claim[2], claim[3]))
     return found

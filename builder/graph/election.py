@@ -56,10 +56,16 @@ def _vote(spellings: dict[Spelling, int]) -> tuple[str, str, tuple[str, ...]]:
         if kind == winner:
             labels[label] = labels.get(label, 0) + votes
             partings[heads] = partings.get(heads, 0) + votes
-    label = min(
-        labels, key=lambda label: (-labels[label], len(label), label.swapcase() if winner == "class" else label)
-    )
-    return winner, label, min(partings, key=lambda heads: (-partings[heads], -len(heads), heads))
+    label = min(labels, key=lambda label: (-labels[label], *_preference(label, winner)))
+    # A mention that shows no head says nothing against one that does.
+    return winner, label, min(partings, key=lambda heads: (not heads, -partings[heads], -len(heads), heads))
+
+
+def _preference(label: str, kind: str) -> tuple[int, int, str]:
+    """Among equals: an entity's fullest name, with the fewest spaces; otherwise the shortest, in lower case."""
+    if kind == "entity":
+        return label.count(" ") - len(label), len(label), label
+    return 0, len(label), label.swapcase()
 
 
 def _aliases(spellings: dict[Spelling, int], label: str) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Stores uploads and removals, and asks for a build. Once it returns, nothing that it took can be lost."""
 
+import time
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct, field
@@ -18,18 +19,23 @@ class Receipt(Struct):
     job: int | None = None
     """The build that takes them, if there is anything to do."""
     queued: list[str] = field(default_factory=list)
+    """Ids that were added or replaced."""
+    removed: list[str] = field(default_factory=list)
     unchanged: int = 0
     replaced: dict[str, str] = field(default_factory=dict)
     """Ids that held other content, each with the file that the old content came from, if it was another."""
     failed: dict[str, str] = field(default_factory=dict)
     """Ids that were set aside, with the reason. Known only to a call that waits."""
+    incomplete: dict[str, str] = field(default_factory=dict)
+    """Ids that were built though a part could not be read, such as scanned pages."""
+    warning: str = ""
+    """Why a folder's sync removed nothing."""
 
 
-def submit(database: Database, collection: int, arrivals: Iterable[Upload]) -> Receipt:
-    receipt = Receipt()
+def submit(database: Database, collection: int, arrivals: Iterable[Upload], receipt: Receipt) -> None:
+    began = time.time()
     for batch in _batches(arrivals):
-        _store(database, collection, batch, receipt)
-    return receipt
+        _store(database, collection, batch, receipt, began)
 
 
 def removal(name: str) -> Upload:
@@ -49,7 +55,7 @@ def _batches(arrivals: Iterable[Upload]) -> Iterator[list[Upload]]:
         yield batch
 
 
-def _store(database: Database, collection: int, batch: list[Upload], receipt: Receipt) -> None:
+def _store(database: Database, collection: int, batch: list[Upload], receipt: Receipt, began: float) -> None:
     digests, names = [uploads.digest(upload) for upload in batch], {upload.name for upload in batch}
     with database.write() as connection:
         # The queue is read first: an upload that a writer moves out of it meanwhile is then found among the live.
@@ -69,7 +75,8 @@ def _store(database: Database, collection: int, batch: list[Upload], receipt: Re
                 receipt.replaced[upload.name] = "" if origin == upload.origin else origin
             latest[upload.name] = (digest, upload.origin, "pending")
             arrived.append((upload, digest))
-            receipt.queued.append(upload.name)
+            (receipt.removed if upload.format == uploads.REMOVAL else receipt.queued).append(upload.name)
+        uploads.forget_refusals(connection, collection, {upload.origin for upload in batch} - {""}, began)
         uploads.enqueue(connection, collection, arrived)
         if arrived or under_way:
             receipt.job = jobs.request(connection, collection, "build")

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -52,8 +53,9 @@ def unit_id(*parts: str) -> int:
     return int.from_bytes(hashlib.sha256("\0".join(parts).encode()).digest()[:8]) >> 1
 
 
-def _document(row: Sequence[object]) -> DocumentRecord:
-    return DocumentRecord(*row[:-1], _layout.decode(row[-1]))  # type: ignore[arg-type,call-arg]
+def _document(row: Sequence[Any]) -> DocumentRecord:
+    fields = [*row[:-1], _layout.decode(row[-1])]
+    return DocumentRecord(*fields)
 
 
 class Documents:
@@ -72,6 +74,9 @@ class Documents:
         query = select(*(documents.c[field] for field in _DOCUMENT))
         query = query.where(documents.c.collection == self._collection, documents.c.name > after)
         return [_document(row) for row in self._connection.execute(query.order_by(documents.c.name).limit(limit))]
+
+    def warnings(self, names: Collection[str]) -> dict[str, str]:
+        return {name: warning for name, warning in self._documents.fetch("name warning", "name", names) if warning}
 
     def text(self, name: str) -> str | None:
         return next((text for (text,) in self._documents.fetch("text", "name", [name])), None)

@@ -1,12 +1,12 @@
 """Jobs and their stages. A collection has at most one open job of a kind, so a burst of requests coalesces."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, Row, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
 from builder.errors import NotFoundError
 from builder.store.dialect import upsert
@@ -49,8 +49,10 @@ _stages = msgspec.json.Decoder(dict[str, Stage]).decode
 _counts = msgspec.json.Decoder(Counts | None).decode
 
 
-def _job(row: Row[Any]) -> Job:
-    return Job(*row[:-2], _stages(row[-2]), _counts(row[-1]))  # type: ignore[call-arg]
+def _job(row: Sequence[Any]) -> Job:
+    *plain, stages, counts = row
+    fields = [*plain, _stages(stages), _counts(counts)]
+    return Job(*fields)
 
 
 def _still_open(job: int) -> ColumnElement[bool]:
@@ -90,7 +92,8 @@ def mark_woken(connection: Connection, job: int, quiet: float) -> str | None:
     """The job's kind, unless it has ended or a message sent in the last `quiet` seconds has yet to be taken."""
     now = time.time()
     due = update(jobs).where(_still_open(job), jobs.c.woken <= now - quiet).values(woken=now)
-    return connection.scalar(due.returning(jobs.c.kind))
+    kind: str | None = connection.scalar(due.returning(jobs.c.kind))
+    return kind
 
 
 def begin_step(connection: Connection, job: int, holder: str, stale_after: float) -> Job | None:
@@ -150,4 +153,5 @@ def record_sweep(connection: Connection) -> None:
 
 
 def last_sweep(connection: Connection) -> float | None:
-    return connection.scalar(select(sweeps.c.at))
+    at: float | None = connection.scalar(select(sweeps.c.at))
+    return at

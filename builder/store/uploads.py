@@ -138,6 +138,13 @@ def discard(connection: Connection, collection: int, ids: Collection[int]) -> No
     _bulk(connection, collection).delete("id", ids)
 
 
+def forget_refusals(connection: Connection, collection: int, origins: Collection[str], before: float) -> None:
+    """A file that is read again makes its old complaints void, such as the one about a line that has been mended."""
+    refused = _in_state(collection, "failed") & (uploads.c.error != "") & (uploads.c.created < before)
+    old = connection.execute(select(uploads.c.id, uploads.c.origin).where(refused)) if origins else ()
+    discard(connection, collection, [upload for upload, origin in old if origin in origins])
+
+
 def cancel(connection: Connection, collection: int) -> None:
     # Removals go ahead: nobody expects a cancel to bring back a document that they deleted.
     wanted = _in_state(collection, "pending") & (uploads.c.format != REMOVAL)
