@@ -1,0 +1,150 @@
+"""All that is known of one node, with the passages that say so."""
+
+import re
+
+from msgspec import Struct
+
+from builder.language.evidence import Value
+from builder.store import explore
+from builder.store.view import Edge, GraphView, Node, Support
+
+_CONTEXT = 70
+_REASONS = 3
+
+
+class Brief(Struct, frozen=True):
+    id: str
+    kind: str
+    label: str
+    mentions: int
+    merged: int
+    """How many other names it stands for."""
+
+    @classmethod
+    def of(cls, node: Node) -> "Brief":
+        return cls(node.id, node.kind, node.label, node.mentions, len(node.names) - 1)
+
+
+class Quote(Struct, frozen=True):
+    """`text` lies from `start` to `end` of the document's stored text, in code points."""
+
+    document: str
+    title: str
+    heading: str
+    page: int | None
+    start: int
+    end: int
+    before: str
+    text: str
+    after: str
+
+
+class Reason(Struct, frozen=True):
+    origin: str
+    """rule, llm, database or person."""
+    source: str
+    quote: Quote | None
+
+
+class Tie(Struct, frozen=True):
+    """An edge, seen from one of its ends."""
+
+    kind: str
+    outgoing: bool
+    predicate: Brief | None
+    other: Brief | None
+    value: Value | None
+    """In place of `other`. A datatype in a declaration or range has an empty `lexical`."""
+    reasons: list[Reason]
+
+
+class Ties(Struct, frozen=True):
+    kind: str
+    outgoing: bool
+    total: int
+    items: list[Tie]
+
+
+class Card(Struct, frozen=True):
+    node: Brief
+    aliases: tuple[str, ...]
+    names: tuple[str, ...]
+    """Its id, then the name keys that were merged into it."""
+    comment: str
+    ties: list[Ties]
+    sources: list[Reason]
+    """The first places that name it."""
+
+
+def card(view: GraphView, node: Node, limit: int) -> Card:
+    groups = [
+        Ties(kind, outgoing, total, ties(view, node.id, kind, outgoing, 0, limit))
+        for outgoing, end in ((True, "subject"), (False, "object"))
+        for kind, total in sorted(explore.edge_counts(view, node.id, end).items())
+        if outgoing or kind != "value"
+    ]
+    return Card(Brief.of(node), node.aliases, node.names, node.comment, groups, sources(view, node, 0, limit))
+
+
+def ties(view: GraphView, node: str, kind: str, outgoing: bool, offset: int, limit: int) -> list[Tie]:
+    edges = (view.outgoing if outgoing else view.incoming)([node], [kind], offset + limit)[offset:]
+    nodes = view.nodes({key for edge in edges for key in (edge.subject, edge.predicate, edge.object)})
+    briefs = {key: Brief.of(it) for key, it in nodes.items()}
+    supports = {edge: view.support(edge, _REASONS) for edge in edges}
+    quoter = _Quoter(view, {it.chunk for its in supports.values() for it in its if it.chunk is not None})
+    found = []
+    for edge in edges:
+        other = None if kind == "value" else briefs.get(edge.object if outgoing else edge.subject)
+        reasons = [quoter.reason(support) for support in supports[edge]]
+        found.append(Tie(kind, outgoing, briefs.get(edge.predicate), other, None if other else _value(edge), reasons))
+    return found
+
+
+def sources(view: GraphView, node: Node, offset: int, limit: int) -> list[Reason]:
+    links = view.links(node, offset + limit)[offset:]
+    quoter = _Quoter(view, {link.unit for link in links if link.origin == "document"})
+    # Spacing is no part of a name, so the text may space it in a way that no alias does.
+    spellings = sorted({node.label, *node.aliases}, key=len, reverse=True)
+    name = re.compile("|".join(" ?".join(map(re.escape, it.replace(" ", ""))) for it in spellings), re.IGNORECASE)
+    return [
+        Reason("rule", link.source, quoter.quote(link.unit, name))
+        if link.origin == "document"
+        else Reason("person" if link.origin == "decision" else link.origin, link.source, None)
+        for link in links
+    ]
+
+
+def _value(edge: Edge) -> Value:
+    return edge.value if edge.kind == "value" else Value(edge.object.partition(":")[2], "")
+
+
+class _Quoter:
+    def __init__(self, view: GraphView, chunks: set[int]) -> None:
+        self._chunks = view.documents.chunks(chunks)
+        self._documents = view.documents.named({chunk.document for chunk in self._chunks.values()})
+
+    def reason(self, support: Support) -> Reason:
+        quote = None if support.chunk is None else self.quote(support.chunk, support.sentence)
+        return Reason(support.origin, support.source, quote)
+
+    def quote(self, chunk_id: int, sought: str | re.Pattern[str]) -> Quote:
+        """The sought words in their context; or the chunk's opening, if it names the thing in other words."""
+        chunk = self._chunks[chunk_id]
+        document = self._documents[chunk.document]
+        place = next(place for place in document.layout if place.chunk == chunk_id)
+        text = chunk.text[place.start - place.end :]  # without a table's repeated header
+        if isinstance(sought, str):
+            start, end = (at, at + len(sought)) if (at := text.find(sought)) >= 0 else (0, 0)
+        else:
+            start, end = match.span() if (match := sought.search(text)) else (0, 0)
+        return Quote(
+            document.name,
+            document.title,
+            place.heading,
+            place.page,
+            place.start + start,
+            place.start + end if end else place.end,
+            text[max(0, start - _CONTEXT) : start],
+            text[start:end],
+            text[end : end + _CONTEXT * (1 if end else 2)],
+        )

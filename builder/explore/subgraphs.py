@@ -1,0 +1,97 @@
+"""The parts of a graph that fit on a screen."""
+
+from collections.abc import Iterable, Mapping
+from itertools import chain
+
+from msgspec import Struct
+
+from builder.explore.outline import Outline
+from builder.store import explore
+from builder.store.explore import DRAWN
+from builder.store.view import HIERARCHY, Edge, GraphView
+
+_CANDIDATES = 3000
+"""Of each kind of edge in each direction, how many of a hub's neighbours are ranked."""
+
+
+class Dot(Struct, frozen=True):
+    id: str
+    kind: str
+    label: str
+    connections: int
+    merged: int
+    """How many other names it stands for."""
+    group: str
+    """The label of the topmost class above it; empty for an entity with no class."""
+
+
+class Line(Struct, frozen=True):
+    subject: str
+    kind: str
+    label: str
+    """Of the property; empty for type and subclass."""
+    object: str
+
+
+class Subgraph(Struct, frozen=True):
+    nodes: list[Dot]
+    edges: list[Line]
+    total: int
+    """What there is to show, of which `nodes` may be a part: all nodes, or the edges that meet at the centre."""
+
+
+class Painter:
+    def __init__(self, view: GraphView, outline: Outline, connections: Mapping[str, int]) -> None:
+        self._view, self._outline, self._connections = view, outline, connections
+
+    def whole(self, limit: int, keep: Iterable[str]) -> Subgraph:
+        """The best-connected nodes, after those of `keep`, which are all there whatever the limit."""
+        chosen = dict.fromkeys(self._view.lookup(list(keep)).values())
+        unconnected = (key for page in self._view.pages(("class", "entity")) for key in page)
+        for key in chain(self._connections, unconnected):
+            if len(chosen) >= limit:
+                break
+            chosen[key] = None
+        counts = self._view.counts()
+        return self._among(list(chosen), counts.classes + counts.entities)
+
+    def around(self, centre: str, limit: int) -> Subgraph:
+        """A node with its parents, and then its best-connected neighbours."""
+        outgoing = self._view.outgoing([centre], DRAWN, _CANDIDATES)
+        parents = [edge.object for edge in outgoing if edge.kind in HIERARCHY]
+        others = {edge.object for edge in outgoing}
+        others.update(edge.subject for edge in self._view.incoming([centre], DRAWN, _CANDIDATES))
+        ranked = sorted(others, key=lambda key: (-self._connections.get(key, 1), key))
+        total = sum(
+            count
+            for end in ("subject", "object")
+            for kind, count in explore.edge_counts(self._view, centre, end).items()
+            if kind in DRAWN
+        )
+        return self._among(list(dict.fromkeys([centre, *parents, *ranked]))[: limit + 1], total)
+
+    def _among(self, ids: list[str], total: int) -> Subgraph:
+        nodes = self._view.nodes(ids)
+        outgoing = self._view.outgoing(nodes, DRAWN)
+        edges = [edge for edge in outgoing if edge.object in nodes]
+        verbs = self._view.nodes({edge.predicate for edge in edges})
+        groups, touched = self._groups(outgoing), {end for edge in edges for end in (edge.subject, edge.object)}
+        dots = [
+            Dot(
+                key,
+                node.kind,
+                node.label,
+                self._connections.get(key, int(key in touched or key in groups)),
+                len(node.names) - 1,
+                groups.get(key, node.label if node.kind == "class" else ""),
+            )
+            for key in ids
+            if (node := nodes.get(key))
+        ]
+        lines = [Line(e.subject, e.kind, verbs[e.predicate].label if e.predicate else "", e.object) for e in edges]
+        return Subgraph(dots, lines, total)
+
+    def _groups(self, edges: list[Edge]) -> dict[str, str]:
+        outline = self._outline
+        tops = [(edge.subject, outline.top(edge.object)) for edge in edges if edge.kind in HIERARCHY]
+        return {key: outline.labels[top] for key, top in sorted(tops, key=lambda it: outline.members[it[1]])}
