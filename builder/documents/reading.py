@@ -2,14 +2,24 @@
 
 from msgspec import Struct
 
-from builder.documents.limits import MAX_TEXT_CHARACTERS, MAX_TITLE_CHARACTERS
+from builder.documents.decoding import decode
+from builder.documents.limits import MAX_FILE_BYTES, MAX_TEXT_CHARACTERS, MAX_TITLE_CHARACTERS, TOO_LARGE, TOO_MUCH_TEXT
 from builder.documents.masking import mask
 from builder.documents.text import one_line, paragraphs
 from builder.errors import UnreadableError
 
 # Text that arrived as a string and that we encoded ourselves.
 TYPED = "typed"
-FORMATS = {".txt": "text", ".text": "text", ".md": "markdown", ".markdown": "markdown"}
+FORMATS = {
+    **dict.fromkeys([".txt", ".text"], "text"),
+    **dict.fromkeys([".md", ".markdown"], "markdown"),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
+    **{f".{name}": name for name in ["csv", "tsv", "pdf", "hwp", "hwpx", "docx", "docm", "doc", "rtf", "odt"]},
+    **{f".{name}": name for name in ["pptx", "pptm", "ppt", "odp", "xlsx", "xlsm", "xlsb", "xls", "ods"]},
+}
+# How the DRM products of Korean offices begin a file that they have wrapped: Fasoo, SoftCamp, NASCA, MarkAny.
+_DRM = (b"\x9b DRMONE", b"SCDSA", b"<## NASCA DRM FILE", b"<DOCUMENT SAFER")
+_CONTAINERS = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 
 
 class Text(Struct, frozen=True):
@@ -23,20 +33,38 @@ class Text(Struct, frozen=True):
 
 def read(format: str, content: bytes, title: str) -> Text:
     """Raises UnreadableError, with the cause, if there is no text to store."""
-    if format == TYPED:
-        decoded = content.decode()
-    else:
-        from charset_normalizer import from_bytes
-
-        decoded = str(from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp949", "cp1252"]).best() or "")
-    blocks = paragraphs(decoded)
-    title = one_line(title)[:MAX_TITLE_CHARACTERS].rstrip()
-    if title and blocks[:1] != [f"# {title}"]:
-        blocks.insert(0, f"# {title}")
-    if not blocks:
-        raise UnreadableError("no text: the document is empty")
-    text = "\n\n".join(blocks)
+    text, pages, warning = _extract(format, content)
+    if title := one_line(title)[:MAX_TITLE_CHARACTERS].rstrip():
+        line = f"# {title}"
+        if text != line and not text.startswith(line + "\n"):
+            text = f"{line}\n\n{text}".rstrip()
+            pages = pages[:1] + [offset + len(line) + 2 for offset in pages[1:]]
+    if not text:
+        raise UnreadableError(f"no text: {warning or 'the document is empty, or holds only pictures'}")
     if len(text) > MAX_TEXT_CHARACTERS:
-        raise UnreadableError(f"too large: more than {MAX_TEXT_CHARACTERS:,} characters of text; split the file")
+        raise UnreadableError(TOO_MUCH_TEXT)
     text = mask(text)
-    return Text(text, text[2 : len(blocks[0])][:MAX_TITLE_CHARACTERS] if text.startswith("# ") else "", [], "")
+    title = text[2 : 2 + MAX_TITLE_CHARACTERS].partition("\n")[0] if text.startswith("# ") else ""
+    return Text(text, title, pages, warning)
+
+
+def _extract(format: str, content: bytes) -> tuple[str, list[int], str]:
+    if len(content) > MAX_FILE_BYTES:
+        raise UnreadableError(TOO_LARGE)
+    if format == TYPED or not content:
+        return _typed(content.decode()), [], ""
+    if content.startswith(_DRM):
+        raise UnreadableError("DRM-wrapped: have it decrypted by your document security system, then add it again")
+    # Plain text is read in linear time by our own code, so its size limit is its time limit.
+    if format == "text" and not content.startswith(_CONTAINERS):
+        return _typed(decode(content)), [], ""
+    from builder.documents.isolation import parse_apart
+
+    rendered = parse_apart(format, content)
+    return rendered.text, rendered.pages, rendered.warning
+
+
+def _typed(text: str) -> str:
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise UnreadableError(TOO_MUCH_TEXT)
+    return "\n\n".join(paragraphs(text))

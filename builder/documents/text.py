@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 # Control characters, soft hyphens, zero-width spaces, direction marks and byte order marks.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]")
 _HEADING = re.compile(r"#{1,6} ")
+_TABLE_RULE = re.compile(r"\|(?: ?:?-+:? ?\|)+")
 _ITEM = re.compile(
     r"[-*+•·▪◦‣○●◎□■◇◆▶▷►※ㅇ❍–—] |[•○●□■※①-⑳㉠-㉭]"
     r"|\(?(?:\d{1,3}(?:[.의-]\d{1,3})*|[a-zA-Z가나다라마바사아자차카타파하])[.)] "
@@ -57,31 +59,34 @@ def paragraphs(text: str) -> list[str]:
     for line in split_lines(text):
         if heading_level(line):
             blocks += [[line], []]
+        elif line.startswith("|") and _TABLE_RULE.fullmatch(line):
+            blocks[-1].append("|" + " --- |" * (line.count("|") - 1))
         elif line:
             blocks[-1].append(line)
         elif blocks[-1]:
             blocks.append([])
-    return [_unwrap(block) for block in blocks if block]
+    return [unwrap(block) for block in blocks if block]
 
 
-def _unwrap(lines: list[str]) -> str:
+def unwrap(lines: list[str]) -> str:
     """Join the lines that ended only because the next word did not fit."""
-    if len(lines) == 1:
-        return lines[0]
+    if len(lines) < 2:
+        return "".join(lines)
     margin = max(map(_columns, lines))
-    parts = [lines[0]]
-    for previous, line in zip(lines, lines[1:], strict=False):  # noqa: RUF007
-        parts += [" " if _wrapped(previous, line, margin) else "\n", line]
-    return "".join(parts)
+    wrapped = [_wrapped(previous, line, margin) for previous, line in pairwise(lines)]
+    # A full line that ends a sentence proves nothing, unless another line of the paragraph breaks off.
+    if not any(joined and not line.endswith(_SENTENCE_END) for joined, line in zip(wrapped, lines, strict=False)):
+        return "\n".join(lines)
+    return lines[0] + "".join((" " if joined else "\n") + line for joined, line in zip(wrapped, lines[1:], strict=True))
 
 
 def _wrapped(previous: str, line: str, margin: int) -> bool:
-    if previous.startswith("|") or starts_item(line) or not _NARROWEST_WRAP <= margin <= _WIDEST_WRAP:
+    if previous.startswith("|") or starts_item(line):
         return False
-    if previous.endswith(_SENTENCE_END):
-        return False
-    full = _columns(previous) + 1 + _columns(line.partition(" ")[0]) > margin * 0.9
-    return full or (line[0].islower() and _columns(previous) > margin / 2)
+    if line[0].islower() and previous.count(" ") > 2 and _columns(previous) > margin / 2:
+        return True
+    full = _columns(previous) + 1 + _columns(line.partition(" ")[0]) > margin * 0.85
+    return full and _NARROWEST_WRAP <= margin <= _WIDEST_WRAP
 
 
 def _columns(line: str) -> int:

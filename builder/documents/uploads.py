@@ -1,20 +1,24 @@
 """Finds the documents in files, folders and JSONL, and refuses early what can never be read."""
 
 import io
-from collections.abc import Iterable, Iterator
+import json
+import re
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
 import msgspec
 from msgspec import Struct
 
+from builder.documents.decoding import NOT_TEXT, encoding_of
 from builder.documents.folders import absolute, document_id, walk
-from builder.documents.limits import MAX_FILE_BYTES, MAX_ID_CHARACTERS, MB
+from builder.documents.limits import MAX_FILE_BYTES, MAX_ID_CHARACTERS, TOO_LARGE
 from builder.documents.reading import FORMATS, TYPED
 from builder.documents.text import clean
 from builder.errors import InputError
 
-_TOO_LARGE = f"too large: the limit is {MAX_FILE_BYTES // MB} MB a document"
+_SAMPLE = 64 * 1024
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class Upload(Struct, frozen=True):
@@ -37,19 +41,23 @@ class _Line(Struct):
     title: str | None = None
 
 
-_decode_line = msgspec.json.Decoder(_Line).decode
+# msgspec's own parser refuses a lone surrogate, and a tab typed inside a string.
+_parse_json = json.JSONDecoder(strict=False).decode
 
 # An upload and where it stands, in words that can serve as its name if its id is taken.
 _Placed = tuple[Upload, str]
 
 
-def collect(paths: Iterable[Path]) -> Iterator[Upload]:
-    """The documents in these files and folders. Raises InputError, before the first, if a path does not exist."""
+def collect(paths: Iterable[Path], only: Container[str] | None = None) -> Iterator[Upload]:
+    """The documents in these files and folders; with `only`, in the files that have these ids in `scan`.
+
+    Raises InputError, before the first, if a path does not exist.
+    """
     paths = [absolute(path) for path in paths]
     for path in paths:
         if not path.exists():
             raise InputError(f"no such file or folder: {path}")
-    return _distinct(placed for path in paths for placed in _from_path(path))
+    return _distinct(placed for path in paths for placed in _from_path(path, only))
 
 
 def unpack(name: str, content: bytes) -> Iterator[Upload]:
@@ -58,11 +66,13 @@ def unpack(name: str, content: bytes) -> Iterator[Upload]:
 
 
 def from_text(name: str, text: str, title: str = "") -> Upload:
-    return _checked(Upload(document_id(name), TYPED, clean(text).encode(), clean(title)))
+    return _checked(Upload(clean(name).strip(), TYPED, clean(text).encode(), clean(title)))
 
 
-def _from_path(path: Path) -> Iterator[_Placed]:
+def _from_path(path: Path, only: Container[str] | None) -> Iterator[_Placed]:
     for name, file, error in walk(path) if path.is_dir() else [(document_id(path.name), path, None)]:
+        if only is not None and name not in only:
+            continue
         origin = document_id(str(file))
         try:
             if error:
@@ -70,7 +80,7 @@ def _from_path(path: Path) -> Iterator[_Placed]:
             with file.open("rb") as stream:
                 yield from _from_stream(name, stream, file.stat().st_size, origin)
         except OSError as problem:
-            yield _refused(name, origin, f"cannot be opened: {problem.strerror}"), origin
+            yield _refused(name, origin, f"cannot be opened: {problem.strerror}"), origin or name
 
 
 def _from_stream(name: str, stream: BinaryIO, size: int, origin: str) -> Iterator[_Placed]:
@@ -79,28 +89,51 @@ def _from_stream(name: str, stream: BinaryIO, size: int, origin: str) -> Iterato
         yield from _from_lines(name, stream, origin)
     elif suffix not in FORMATS:
         yield (
-            _refused(name, origin, f"unsupported file type '{suffix}'; readable are {' '.join(FORMATS)} .jsonl"),
+            _refused(name, origin, f"unsupported: '{suffix}' is none of {' '.join(FORMATS)} .jsonl"),
             origin,
         )
     elif size > MAX_FILE_BYTES:
-        yield _refused(name, origin, _TOO_LARGE), origin
+        yield _refused(name, origin, TOO_LARGE), origin or name
     else:
-        yield _checked(Upload(name, FORMATS[suffix], stream.read(MAX_FILE_BYTES + 1), "", origin)), origin
+        yield _checked(Upload(name, FORMATS[suffix], stream.read(MAX_FILE_BYTES + 1), "", origin)), origin or name
 
 
 def _from_lines(name: str, stream: BinaryIO, origin: str) -> Iterator[_Placed]:
-    for number, line in enumerate(stream, 1):
-        if line.isspace():
-            continue
+    encoding = encoding_of(stream.read(_SAMPLE + 1), _SAMPLE)
+    stream.seek(0)
+    found = False
+    with io.TextIOWrapper(stream, encoding, errors="surrogateescape") as lines:
         try:
-            record = _decode_line(line.removeprefix(b"\xef\xbb\xbf"))
-            upload = Upload(
-                document_id(str(record.id)), TYPED, clean(record.text).encode(), clean(record.title or ""), origin
-            )
-            yield _checked(upload), f"{origin or name}:{number}"
-        except (msgspec.DecodeError, UnicodeError) as problem:
-            cause = f'line {number} of {name} is not {{"id", "title", "text"}}: {problem}'
-            yield _refused(f"{name}:{number}", origin, cause), f"{origin or name}:{number}"
+            for number, line in enumerate(iter(lambda: lines.readline(MAX_FILE_BYTES), ""), 1):
+                if len(line) == MAX_FILE_BYTES:
+                    yield (
+                        _refused(f"{name}:{number}", origin, f"{TOO_LARGE} (later lines were not read)"),
+                        origin or name,
+                    )
+                    return
+                # Files joined with `cat` keep their byte order marks; DOS ends one with Ctrl-Z.
+                if line := line.strip("\ufeff\x1a \t\n"):
+                    found = True
+                    yield _from_line(name, number, line, origin), f"{origin or name}:{number}"
+        except UnicodeError:
+            yield _refused(name, origin, NOT_TEXT), origin or name
+            return
+    if not found:
+        yield _refused(name, origin, "no text: the file is empty"), origin or name
+
+
+def _from_line(name: str, number: int, line: str, origin: str) -> Upload:
+    try:
+        if not line.isascii() and _UNDECODED.search(line):
+            raise ValueError(NOT_TEXT)
+        record = msgspec.convert(_parse_json(line), _Line)
+        if not (identifier := clean(str(record.id)).strip()):
+            raise ValueError("the id is empty")
+    except (ValueError, RecursionError) as problem:
+        detail = f"{problem.msg} at column {problem.colno}" if isinstance(problem, json.JSONDecodeError) else problem
+        cause = f'line {number} of {name} is not one {{"id", "title", "text"}} object: {detail}'
+        return _refused(f"{name}:{number}", origin, cause)
+    return _checked(Upload(identifier, TYPED, clean(record.text).encode(), clean(record.title or ""), origin))
 
 
 def _checked(upload: Upload) -> Upload:
@@ -109,7 +142,7 @@ def _checked(upload: Upload) -> Upload:
     if len(upload.name) > MAX_ID_CHARACTERS:
         return _refused(upload.name, upload.origin, f"the id is longer than {MAX_ID_CHARACTERS} characters")
     if len(upload.content) > MAX_FILE_BYTES:
-        return _refused(upload.name, upload.origin, _TOO_LARGE)
+        return _refused(upload.name, upload.origin, TOO_LARGE)
     return upload
 
 

@@ -1,0 +1,59 @@
+"""CSV and TSV, with whichever separator the spreadsheet's locale chose."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+from builder.documents.blocks import Parsed, Row
+from builder.documents.decoding import decode
+from builder.documents.limits import MAX_TEXT_CHARACTERS
+from builder.documents.tables import check_size, from_sheet
+from builder.errors import UnreadableError
+
+# On a tie the first wins: commas are the likeliest to be mere punctuation.
+_SEPARATORS = "\t;,|"
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[ \t]*[\r\n]', re.IGNORECASE)
+_FORCED_TEXT = re.compile(r'="(.*)"')
+csv.field_size_limit(MAX_TEXT_CHARACTERS)
+
+
+def parse(content: bytes) -> Parsed:
+    text = decode(content).replace("\x00", "")
+    hint = _EXCEL_HINT.match(text)
+    separator = hint[1] if hint else max(_SEPARATORS, key=lambda candidate: _fit(text[:200_000], candidate))
+    records = _records(text[hint.end() if hint else 0 :], separator)
+    width = max(map(len, records), default=0)
+    check_size(len(records), width)
+    grid: list[Row] = [[*map(_value, record), *[""] * (width - len(record))] for record in records]
+    return Parsed(from_sheet(grid))
+
+
+def _fit(sample: str, separator: str) -> int:
+    """How many rows agree on a width above one. csv.Sniffer gives up when a title stands above the header."""
+    rows = islice(csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True), 200)
+    widths = Counter(len(row) for row in rows if any(row))
+    fit = max((count for width, count in widths.items() if width > 1), default=0)
+    # Punctuation in a single column of text is no separator.
+    return fit if separator == "," or fit > 1 or widths.total() < 3 else 0
+
+
+def _records(text: str, separator: str) -> list[list[str]]:
+    # An unclosed quote swallows the rest of the file, and with it this last line.
+    end = "\ue000end"
+    reader = csv.reader(io.StringIO(f"{text}\n{end}", newline=""), delimiter=separator, skipinitialspace=True)
+    records, line = [], 1
+    for record in reader:
+        if record == [end]:
+            break
+        if record and record[-1].endswith(end):
+            raise UnreadableError(f"corrupt: a quote opened in the row at line {line} is never closed")
+        records.append(record)
+        line = reader.line_num + 1
+    return records
+
+
+def _value(field: str) -> str:
+    field = field.strip()
+    return forced[1] if field.startswith("=") and (forced := _FORCED_TEXT.fullmatch(field)) else field

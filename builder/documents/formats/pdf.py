@@ -1,0 +1,199 @@
+"""PDF: paragraphs from PDFium's lines, and tables from LiteParse.
+
+Lines are taken in the order they were written. That is the reading order of nearly every producer, and it
+holds where ordering by position mixes columns.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+import pypdfium2
+
+from builder.documents.blocks import Block, NewPage, Parsed, RunOn, Styled, Table, headings_by_size
+from builder.documents.formats import ENCRYPTED
+from builder.documents.formats.pdf_joints import Joints
+from builder.documents.formats.pdf_lines import Line, Page, read_page
+from builder.documents.formats.pdf_tables import Grid, find_tables
+from builder.documents.tables import is_number
+from builder.documents.text import starts_item
+from builder.errors import UnreadableError
+
+_MARGIN = 0.09
+_DIGITS = re.compile(r"\d+")
+_PAGE_NUMBER = re.compile(r"(?:page )?[-–— ]*\d+(?: ?(?:/|of|-) ?\d+)?[-–— 쪽]*", re.IGNORECASE)
+_CLOSED = re.compile(r"[.!?:。][\"'”’)]*\d{0,2}$")
+
+
+def parse(content: bytes) -> Parsed:
+    try:
+        document = pypdfium2.PdfDocument(content)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
+            raise UnreadableError(ENCRYPTED) from error
+        if error.err_code == pypdfium2.raw.FPDF_ERR_SECURITY:
+            raise UnreadableError("DRM-wrapped: the PDF needs its vendor's plug-in; export a plain copy") from error
+        raise
+    with document:
+        pages = [read_page(document, index) for index in range(len(document))]
+    _drop_running_lines(pages)
+    tables = find_tables(content, len(pages)) if any(page.lines for page in pages) else {}
+    flows = [_with_tables(page.lines, tables.get(number, [])) for number, page in enumerate(pages, 1)]
+    return Parsed(headings_by_size(_blocks(flows)), _warning(pages))
+
+
+def _warning(pages: list[Page]) -> str:
+    unread = [number for number, page in enumerate(pages, 1) if page.unread]
+    if not unread:
+        return ""
+    starts = [number for number in unread if number == 1 or not pages[number - 2].unread]
+    ends = [number for number in unread if number == len(pages) or not pages[number].unread]
+    ranges = ", ".join(str(a) if a == b else f"{a}-{b}" for a, b in zip(starts, ends, strict=True))
+    subject = f"page {ranges} of {len(pages)} is" if len(unread) == 1 else f"pages {ranges} of {len(pages)} are"
+    return f"{subject} scanned, or in a font that gives no text; run OCR on the file"
+
+
+def _drop_running_lines(pages: list[Page]) -> None:
+    """Page numbers, and lines that stand at one place in the top or bottom margin of many pages."""
+
+    def key(line: Line, page: Page) -> tuple[str, int] | None:
+        in_margin = line.bottom < page.height * _MARGIN or line.top > page.height * (1 - _MARGIN)
+        text = line.text.strip()
+        # Rows of figures differ in nothing but their digits.
+        same = _DIGITS.sub("0", text) if len(_DIGITS.findall(text)) < 3 or line.size < 10 else text
+        return (same, round(line.top / 4)) if in_margin else None
+
+    seen = Counter(found for page in pages for found in {key(line, page) for line in page.lines})
+    often = max(2, len(pages) // 3)
+    for page in pages:
+        page.lines = [
+            line
+            for line in page.lines
+            if not (found := key(line, page))
+            or not (_PAGE_NUMBER.fullmatch(line.text.strip()) or (seen[found] >= often and _set_apart(line, page)))
+        ]
+
+
+def _set_apart(line: Line, page: Page) -> bool:
+    """A table's repeated header has rows right beneath it; a running head has space."""
+    gap = line.size * 0.7
+    near = [other for other in page.lines if other.top < line.bottom + gap and other.bottom > line.top - gap]
+    return all(other.bottom < page.height * _MARGIN or other.top > page.height * (1 - _MARGIN) for other in near)
+
+
+def _with_tables(lines: list[Line], grids: list[Grid]) -> list[Line | Grid]:
+    """Each table takes the place of its lines, unless that would lose or double their text."""
+    flow: list[Line | Grid] = list(lines)
+    for grid in grids:
+        inside = [index for index, line in enumerate(flow) if isinstance(line, Line) and grid.holds(line)]
+        printed = _letters("".join(line.text for index in inside if isinstance(line := flow[index], Line)))
+        tabled = _letters("".join(cell or "" for row in grid.rows for cell in row))
+        if inside and (printed - tabled).total() <= 0.01 * printed.total() and tabled.total() < 1.2 * printed.total():
+            flow[inside[0]] = grid
+            gone = set(inside[1:])
+            flow = [item for index, item in enumerate(flow) if index not in gone]
+    return flow
+
+
+def _letters(text: str) -> Counter[str]:
+    return Counter(filter(str.isalnum, text))
+
+
+def _blocks(flows: list[list[Line | Grid]]) -> list[Block]:
+    pages = [list(_paragraphs(flow)) for flow in flows]
+    joints = Joints([part for page in pages for part in page if isinstance(part, list)])
+    blocks: list[Block] = []
+    last: list[Line] | Grid | None = None
+    table: Grid | None = None
+    for page in pages:
+        blocks.append(NewPage())
+        for index, part in enumerate(page):
+            if isinstance(part, Grid):
+                rest = table.continued_by(part, index == 0) if table and isinstance(last, Grid) else None
+                table = table if rest else part
+                blocks.append(Table(rest or part.rows, continues=bool(rest)))
+            elif index == 0 and isinstance(last, list) and len(last) > 1 and _runs_on(last[-1], part[0]):
+                blocks.append(RunOn(joints.between(last[-1], part[0]), joints.join(part)))
+            else:
+                blocks.append(Styled(joints.join(part), part[0].size, all(line.bold for line in part)))
+            last = part
+    return blocks
+
+
+def _paragraphs(flow: list[Line | Grid]) -> Iterator[list[Line] | Grid]:
+    lines = [item for item in flow if isinstance(item, Line)]
+    leading = _leading(lines)
+    edges = _right_edges(lines)
+    paragraph: list[Line] = []
+    for item in flow:
+        if paragraph and not (isinstance(item, Line) and _follows(paragraph[-1], item, leading, edges)):
+            yield paragraph
+            paragraph = []
+        if isinstance(item, Line):
+            paragraph.append(item)
+        else:
+            yield item
+    if paragraph:
+        yield paragraph
+
+
+def _leading(lines: list[Line]) -> dict[float, float]:
+    """For each type size, the usual step from one line of a paragraph to the next."""
+    steps: dict[float, list[float]] = {}
+    for above, below in pairwise(lines):
+        if above.size == below.size and 0.8 < (below.bottom - above.bottom) / above.size < 2.6:
+            steps.setdefault(above.size, []).append(below.bottom - above.bottom)
+    return {size: sorted(found)[len(found) // 4] for size, found in steps.items()}
+
+
+def _right_edges(lines: list[Line]) -> dict[int, float]:
+    """For each line, by identity, how far its column reaches, judging by the lines around it."""
+    return {
+        id(line): max(
+            other.right
+            for other in lines[max(0, index - 6) : index + 7]
+            if other is line or (other.size == line.size and abs(other.left - line.left) < 4 * line.size)
+        )
+        for index, line in enumerate(lines)
+    }
+
+
+def _follows(above: Line, below: Line, leading: dict[float, float], edges: dict[int, float]) -> bool:
+    """Whether the line continues the paragraph of the line before it."""
+    if above.hyphenated:
+        return True
+    step = below.bottom - above.bottom
+    if abs(step) < above.size / 2:  # one printed line in two pieces, as around a raised footnote mark
+        return -above.size < below.left - above.right < 2 * above.size
+    if step < 0:
+        return below.left > above.right - above.size and _runs_on(above, below)
+    if above.size != below.size or step > 1.2 * leading.get(above.size, 0) or below.left > above.right:
+        return False
+    text = below.text.lstrip()
+    if text[0].islower() and not starts_item(text):
+        return True
+    if (above.bold and not below.bold) or _opens_item(above, text) or is_number(text):
+        return False
+    width = above.right - above.left
+    first_word = (below.right - below.left) * (len(text.split()[0]) + 1) / len(text)
+    full = above.right + first_word + above.size > edges[id(above)] and width > 10 * above.size
+    indented = below.left > above.left + above.size / 2
+    return full and not (indented and _CLOSED.search(above.text.rstrip()))
+
+
+def _opens_item(above: Line, text: str) -> bool:
+    # A wrapped Korean sentence often leaves its last syllable, "다.", where it looks like a list's marker.
+    if text.startswith("다.") and "가" <= above.text[-1] <= "힣" and above.text[-1] in "한된있없는이같본둔았었였했니하":
+        return False
+    # So does a reference to a clause, unless it is the clause's own heading.
+    if text.startswith("제") and "(" not in text[:12] and not _CLOSED.search(above.text.rstrip()):
+        return False
+    return starts_item(text)
+
+
+def _runs_on(above: Line, below: Line) -> bool:
+    """Whether a paragraph goes on in the next column or on the next page."""
+    unfinished = not _CLOSED.search(above.text.rstrip()) and above.right - above.left > 12 * above.size
+    same_type = (above.size, above.bold) == (below.size, below.bold)
+    return same_type and unfinished and not _opens_item(above, below.text.lstrip())

@@ -1,0 +1,52 @@
+"""Decides what a line's end stood for: a space, a hyphen, or, in Korean, the middle of a word."""
+
+import re
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+from builder.documents.formats.pdf_lines import Line
+
+_WORD = re.compile(r"[^\W\d]+(?:-[^\W\d]+)*")
+
+
+class Joints:
+    def __init__(self, paragraphs: list[list[Line]]) -> None:
+        self.words = {word for lines in paragraphs for line in lines for word in _WORD.findall(line.text.lower())}
+        korean = [above for lines in paragraphs for above, below in pairwise(lines) if _in_korean(above, below)]
+        # Some producers write the space at which a line wraps, and then its absence is proof.
+        self.spaces_written = sum(line.text.endswith(" ") for line in korean) > 0.2 * len(korean)
+
+    def join(self, lines: list[Line]) -> str:
+        rest = (self.between(above, below) + below.text.strip() for above, below in pairwise(lines))
+        return lines[0].text.strip() + "".join(rest)
+
+    def between(self, above: Line, below: Line) -> str:
+        if above.hyphenated:
+            return self._hyphen(above.text.split()[-1], below.text.split()[0])
+        if above.text.endswith(" "):
+            return " "
+        if not _in_korean(above, below):
+            return "" if re.search(r"\S[-–—/ㆍ·]$", above.text[-2:]) else " "
+        if self.spaces_written:
+            return ""
+        _, (spaced,) = _kiwi().glue([above.text[-30:], below.text[:30]], return_space_insertions=True)
+        return " " if spaced else ""
+
+    def _hyphen(self, left: str, right: str) -> str:
+        """Kept in a compound (self-locking), dropped in a broken word; the document's other lines tell which."""
+        head, tail = left.lower().lstrip("(\"'“‘"), right.lower().rstrip(".,;:)\"'”’")
+        compound = f"{head}-{tail}" in self.words or not right[0].islower() or not head.isalpha()
+        return "-" if compound else ""
+
+
+def _in_korean(above: Line, below: Line) -> bool:
+    return "가" <= above.text.rstrip()[-1] <= "힣" and "가" <= below.text[0] <= "힣"
+
+
+@cache
+def _kiwi() -> Any:
+    from kiwipiepy import Kiwi
+
+    # Spacing needs the language model alone; the dictionaries would double the time and memory.
+    return Kiwi(num_workers=1, load_default_dict=False, load_typo_dict=False, load_multi_dict=False)

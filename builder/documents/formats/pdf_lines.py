@@ -1,0 +1,113 @@
+"""The printed lines of a PDF page, with their place and type."""
+
+import ctypes
+import math
+import re
+from contextlib import closing
+from statistics import median_low
+
+import pypdfium2
+from msgspec import Struct
+from pypdfium2 import raw
+
+# PDFium writes U+0002 for a hyphen that ends a line, and no line break after it.
+_LINE = re.compile("[^\r\n\x02]+\x02?")
+_UNMAPPED = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd-\uffff]")
+_BOLD_NAME = re.compile(rb"bold|black|heavy", re.IGNORECASE)
+# A scan often carries a line of real text: a stamp, a page number, the scanner's name.
+_STAMP = 100
+
+
+class Line(Struct):
+    """Points from the top left corner of the page as it is shown. A trailing space is the writer's own."""
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    size: float
+    bold: bool
+    hyphenated: bool
+
+
+class Page(Struct):
+    lines: list[Line]
+    height: float
+    unread: bool
+
+
+def read_page(document: pypdfium2.PdfDocument, index: int) -> Page:
+    with closing(document[index]) as page, closing(page.get_textpage()) as characters:
+        handle, count = characters.raw, characters.count_chars()
+        text = "".join([chr(min(raw.FPDFText_GetUnicode(handle, at), 0x10FFFF)) for at in range(count)])
+        printed = len("".join(text.split()))
+        if len(_UNMAPPED.findall(text)) > 0.3 * printed:
+            return Page([], page.get_height(), unread=True)
+        lines = [line for match in _LINE.finditer(text) if (line := _line(page, handle, match))]
+        return Page(lines, page.get_height(), printed < _STAMP and _is_picture(page, bool(printed)))
+
+
+def _is_picture(page: pypdfium2.PdfPage, has_text: bool) -> bool:
+    """Whether images fill the page, or it has no text and yet is not blank."""
+    covered, shapes = 0.0, 0
+    for item in page.get_objects():
+        shapes += 1
+        if item.type == raw.FPDF_PAGEOBJ_IMAGE:
+            if not has_text:
+                return True
+            left, bottom, right, top = item.get_bounds()
+            covered += (right - left) * (top - bottom)
+    return bool(covered > 0.6 * page.get_width() * page.get_height()) or (not has_text and shapes > 20)
+
+
+def _line(page: pypdfium2.PdfPage, handle: object, match: re.Match[str]) -> Line | None:
+    inked = [at for at, character in enumerate(match[0], match.start()) if character > " "]
+    if not inked:
+        return None
+    samples = [inked[len(inked) * quarter // 4] for quarter in range(4)] + inked[-1:]
+    corners = [corner for at in (inked[0], inked[-1]) for corner in _corners(page, handle, at)]
+    text = match[0]
+    if text.endswith(" ") and raw.FPDFText_IsGenerated(handle, match.end() - 1):
+        text = text.rstrip()
+    # Symbol fonts put their bullets in the private use area.
+    text = re.sub("^[\uf000-\uf0ff] ?", "• ", text.lstrip())
+    text = _UNMAPPED.sub("", text).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    if not text.strip(" \x02").strip():
+        return None
+    middle = _corners(page, handle, samples[2])
+    return Line(
+        text.removesuffix("\x02"),
+        min(x for x, _ in corners),
+        min(y for _, y in middle),
+        max(x for x, _ in corners),
+        max(y for _, y in middle),
+        median_low(_size(handle, at) for at in samples),
+        all(_is_bold(handle, at) for at in samples),
+        text.endswith("\x02"),
+    )
+
+
+def _corners(page: pypdfium2.PdfPage, handle: object, at: int) -> list[tuple[float, float]]:
+    box, x, y = raw.FS_RECTF(), ctypes.c_int(), ctypes.c_int()
+    raw.FPDFText_GetLooseCharBox(handle, at, box)
+    # The conversion undoes cropping and rotation, in whole pixels: ask for ten a point.
+    width, height = (round(side * 10) for side in page.get_size())
+    corners = []
+    for point in ((box.left, box.top), (box.right, box.bottom)):
+        raw.FPDF_PageToDevice(page.raw, 0, 0, width, height, 0, *point, x, y)
+        corners.append((x.value / 10, y.value / 10))
+    return corners
+
+
+def _size(handle: object, at: int) -> float:
+    matrix = raw.FS_MATRIX()
+    raw.FPDFText_GetMatrix(handle, at, matrix)
+    size: float = abs(raw.FPDFText_GetFontSize(handle, at)) * math.hypot(matrix.c, matrix.d)
+    return max(round(size * 2) / 2, 0.5)
+
+
+def _is_bold(handle: object, at: int) -> bool:
+    name = ctypes.create_string_buffer(256)
+    raw.FPDFText_GetFontInfo(handle, at, name, len(name), None)
+    return _BOLD_NAME.search(name.value) is not None

@@ -1,0 +1,132 @@
+"""Parses files in child processes, so that a hang, a native crash or a memory bomb fails one file alone.
+
+Children are plain subprocesses, which threads and Celery's daemonic workers may start. Each serves many
+files, one at a time, and ends when its parent closes the pipe.
+"""
+
+import atexit
+import contextlib
+import faulthandler
+import os
+import signal
+import subprocess
+import sys
+import time
+from typing import IO
+
+import msgspec
+
+from builder.documents import limits
+from builder.documents.blocks import Rendered
+from builder.errors import UnavailableError, UnreadableError
+
+_Child = subprocess.Popen[bytes]
+_Request = tuple[str, bytes, float]
+_idle: list[_Child] = []
+# After a file this large the child is replaced, which hands its memory back.
+_LARGE = 20 * limits.MB
+
+
+def parse_apart(format: str, content: bytes) -> Rendered:
+    child = _take()
+    assert child.stdin and child.stdout
+    started = time.monotonic()
+    try:
+        with contextlib.suppress(BrokenPipeError):
+            _send(child.stdin, (format, content, limits.MAX_SECONDS))
+        message = _receive(child.stdout)
+    except BaseException:
+        _end(child)
+        raise
+    if message is None:
+        raise _death(child, time.monotonic() - started)
+    if len(content) + len(message) > _LARGE:
+        _end(child)
+    else:
+        _idle.append(child)
+    reply: Rendered | str = msgspec.msgpack.decode(message, type=Rendered | str)
+    if isinstance(reply, str):
+        raise UnreadableError(reply)
+    return reply
+
+
+def _take() -> _Child:
+    with contextlib.suppress(IndexError):
+        while (child := _idle.pop()).poll() is not None:
+            _end(child)
+        return child
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        # Each of BLAS's threads would reserve a share of the memory limit.
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+    )
+
+
+def _death(child: _Child, seconds: float) -> Exception:
+    status = child.wait()
+    _end(child)
+    if seconds >= limits.MAX_SECONDS:
+        return UnreadableError(f"too slow: not read within {limits.MAX_SECONDS} seconds; split the file")
+    # Ctrl-C, a service stop and a broken installation say nothing about the file.
+    if status in (0, 1, -signal.SIGINT, -signal.SIGTERM):
+        return UnavailableError(f"the file reader was stopped, or a library of it is missing (exit status {status})")
+    return UnreadableError(
+        f"corrupt or too large: the reader crashed on it, or needed over {limits.MAX_MEMORY_BYTES // limits.MB:,} MB"
+    )
+
+
+def _end(child: _Child) -> None:
+    with contextlib.suppress(BrokenPipeError), child:
+        child.kill()
+
+
+@atexit.register
+def _end_idle() -> None:
+    while _idle:
+        _end(_idle.pop())
+
+
+if sys.platform != "win32":
+    # A forked worker must not talk to its parent's children.
+    os.register_at_fork(after_in_child=_idle.clear)
+
+
+def _send(pipe: IO[bytes], value: object) -> None:
+    message = msgspec.msgpack.encode(value)
+    pipe.write(len(message).to_bytes(8))
+    pipe.write(message)
+    pipe.flush()
+
+
+def _receive(pipe: IO[bytes]) -> bytes | None:
+    size = int.from_bytes(pipe.read(8))
+    message = pipe.read(size)
+    return message if size and len(message) == size else None
+
+
+def serve() -> None:
+    """The child's loop."""
+    from builder.documents.formats import parse
+
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not enter the replies
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        with contextlib.suppress(ValueError):  # the operator's own limit is lower still
+            resource.setrlimit(resource.RLIMIT_DATA, (limits.MAX_MEMORY_BYTES, limits.MAX_MEMORY_BYTES))
+    # Old web pages leave thousands of tags unclosed.
+    sys.setrecursionlimit(10_000)
+    while message := _receive(sys.stdin.buffer):
+        format, content, seconds = msgspec.msgpack.decode(message, type=_Request)
+        # This watchdog needs no GIL, so it also ends native code that spins, even if the parent is gone.
+        faulthandler.dump_traceback_later(seconds, exit=True)
+        try:
+            _send(replies, parse(format, content))
+        except UnreadableError as error:
+            _send(replies, str(error))
+        faulthandler.cancel_dump_traceback_later()
