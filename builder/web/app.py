@@ -1,0 +1,72 @@
+"""The application: routes, errors, and the console's files."""
+
+import importlib
+import importlib.util
+import mimetypes
+from collections.abc import Collection
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.openapi.utils import get_openapi
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from builder import Builder
+from builder.errors import BuilderError, InputError, NotFoundError
+from builder.web import monitoring
+from builder.web.access import authenticate
+from builder.web.guard import Guard, host_name
+from builder.web.routing import MAX_BODY_BYTES, Problem, json_response, with_schemas
+
+LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1"})
+
+_CONSOLE = Path(__file__).with_name("console")
+_ROUTES = ("collections", "documents", "jobs", "graph", "search", "decisions", "relations", "sources", "agent")
+
+
+def create_app(builder: Builder, *, loopback: str | None = "127.0.0.1", allowed_hosts: Collection[str] = ()) -> FastAPI:
+    """`loopback` is the address that the server is bound to, or None if other machines can reach it."""
+    # FastAPI's own documentation pages load their scripts from a CDN.
+    app = FastAPI(openapi_url=None, max_body_size=MAX_BODY_BYTES, redirect_slashes=False)
+    public = {host_name(host) for host in allowed_hosts} - {""}
+    app.state.builder, app.state.private = builder, bool(loopback) and not public
+    app.state.closing = lambda: False  # tells event streams, which never end by themselves
+    hosts = LOOPBACK | public | {loopback or "localhost"} if loopback or public else None
+    app.add_middleware(Guard, hosts=hosts, public=public)
+    for name in _ROUTES:
+        if importlib.util.find_spec(f"builder.web.{name}"):
+            router = importlib.import_module(f"builder.web.{name}").router
+            app.include_router(router, prefix="/api", dependencies=[Depends(authenticate)])
+    app.include_router(monitoring.router)
+    for error in (BuilderError, HTTPException, RequestValidationError):
+        app.add_exception_handler(error, _explain)
+
+    @app.get("/api/openapi.json", include_in_schema=False)
+    def openapi() -> Response:
+        document = get_openapi(title="ontology-builder", version=version("ontology-builder"), routes=app.routes)
+        return json_response(with_schemas(document))
+
+    @app.get("/", include_in_schema=False)
+    def console() -> Response:
+        return FileResponse(_CONSOLE / "index.html")
+
+    mimetypes.add_type("text/javascript", ".js")  # the Windows registry often says text/plain
+    app.mount("/console", StaticFiles(directory=_CONSOLE))
+    return app
+
+
+def _explain(_request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        response = json_response(Problem(error.detail), error.status_code)
+        response.headers.update(error.headers or {})
+        return response
+    if isinstance(error, RequestValidationError):
+        status = 400
+        message = "; ".join(f"{'.'.join(map(str, it['loc']))}: {it['msg']}" for it in error.errors()[:5])
+    else:
+        status = 404 if isinstance(error, NotFoundError) else 400 if isinstance(error, InputError) else 503
+        message = str(error)
+    return json_response(Problem(message.encode(errors="replace").decode()), status)

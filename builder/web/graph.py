@@ -1,0 +1,69 @@
+"""The class tree, nodes and their neighbours. A node's id can hold any character, so it travels as a parameter."""
+
+from typing import Annotated, Literal
+
+from fastapi import Query
+
+from builder.explore.cards import Brief, Card, Reason, Tie
+from builder.explore.outline import Branch
+from builder.explore.subgraphs import Subgraph
+from builder.web.access import Readable
+from builder.web.routing import MAX_PAGE, Limit, Offset, Page, Router, page
+
+router = Router(prefix="/collections/{collection}", tags=["graph"])
+
+EdgeKind = Literal["type", "subclass", "relation", "value", "declaration", "domain", "range"]
+Few = Annotated[int, Query(ge=1, le=200)]
+
+
+@router.get("/tree")
+def tree(
+    collection: Readable,
+    root: str = "",
+    depth: Annotated[int, Query(ge=0, le=3)] = 1,
+    limit: Few = 50,
+    offset: Offset = 0,
+) -> Branch:
+    """The largest classes at the top, or under `root`, with their member counts."""
+    return collection.explore.tree(root, depth=depth, limit=limit, offset=offset)
+
+
+@router.get("/nodes")
+def find_nodes(collection: Readable, q: str, limit: Few = 20) -> list[Brief]:
+    """The best matches among the nodes whose name holds `q`."""
+    return collection.explore.find(q, limit=limit)
+
+
+@router.get("/node")
+def node(collection: Readable, id: str, limit: Few = 10) -> Card:
+    """A node, by id or by any spelling of its name, with its first edges of each kind and their evidence."""
+    return collection.explore.card(id, limit=limit)
+
+
+@router.get("/node/ties")
+def ties(
+    collection: Readable, id: str, kind: EdgeKind, outgoing: bool = True, after: Offset = 0, limit: Few = 50
+) -> Page[Tie]:
+    """A node's edges of one kind and direction. A class's members are its incoming `type` edges."""
+    found = collection.explore.ties(id, kind, outgoing=outgoing, offset=after, limit=limit + 1)
+    return page(found, limit, lambda _: after + limit)
+
+
+@router.get("/node/sources")
+def sources(collection: Readable, id: str, after: Offset = 0, limit: Few = 50) -> Page[Reason]:
+    """The places that name a node."""
+    return page(collection.explore.sources(id, offset=after, limit=limit + 1), limit, lambda _: after + limit)
+
+
+@router.get("/node/neighbours")
+def neighbours(collection: Readable, id: str, limit: Limit = 40) -> Subgraph:
+    """A node, its best-connected neighbours, and the edges among them."""
+    return collection.explore.neighbours(id, limit=limit)
+
+
+@router.get("/graph")
+def graph(
+    collection: Readable, limit: Limit = 150, keep: Annotated[list[str] | None, Query(max_length=MAX_PAGE)] = None
+) -> Subgraph:
+    """The best-connected nodes and the edges among them. Those in `keep` are included whatever the limit."""
+    return collection.explore.graph(limit=limit, keep=keep or ())
