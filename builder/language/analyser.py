@@ -3,34 +3,48 @@
 import unicodedata
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from builder.language.analysis import Analysis, Heading, Passage, Question
 from builder.language.dispatch import by_language, extractor, language_of
 from builder.language.evidence import Kind, Mention
+from builder.language.keys import qualified
+from builder.language.layout import Layout, lay_out
+from builder.language.tables import read_table
 
 
 def analyse(texts: Sequence[str]) -> list[Analysis]:
     """One analysis a text, each a function of that text alone."""
-    analyses = [Analysis() for _ in texts]
-    chunks = []
-    for text, analysis in zip(texts, analyses, strict=True):
-        chunk, offset = [], 0
-        for line in text.split("\n"):
-            if line.strip():
-                body = line.lstrip("# ")
-                chunk.append(Passage(body, offset + len(line) - len(body), analysis, line[0] == "#"))
-            offset += len(line) + 1
-        chunks.append(chunk)
-    passages = [passage for chunk in chunks for passage in chunk]
+    layouts = [lay_out(text) for text in texts]
+    passages = [passage for layout in layouts for passage in layout.passages]
     for language, positions in by_language([passage.text for passage in passages]).items():
         extractor(language).extract([passages[position] for position in positions])
-    for chunk, analysis in zip(chunks, analyses, strict=True):
-        analysis.terms = " ".join(term for passage in chunk for term in passage.terms)
-        analysis.headings = [Heading(1, p.offset, p.subject) for p in chunk if p.is_label]
-    return analyses
+    return [_finish(layout) for layout in layouts]
+
+
+def _finish(layout: Layout) -> Analysis:
+    analysis = layout.analysis
+    for rows in layout.tables:
+        read_table(rows)
+    analysis.headings = [Heading(level, passage.offset, _heading_name(passage)) for level, passage in layout.headings]
+    analysis.opening = next((passage.subject for passage in layout.passages if not passage.is_label), None)
+    analysis.mentions = list(dict.fromkeys(analysis.mentions))
+    analysis.terms = " ".join([term for passage in layout.passages for term in passage.terms])
+    return analysis
+
+
+def _heading_name(passage: Passage) -> Mention | None:
+    name = passage.subject
+    if name is None or not passage.qualifier:
+        return name
+    from builder.language.english import search_terms
+
+    passage.terms += search_terms(passage.qualifier)
+    return replace(name, name=qualified(name.name, passage.qualifier))
 
 
 def analyse_terms(spellings: Sequence[str], kind: Kind) -> list[Mention]:
-    """Each spelling read as one whole name of that kind. A spelling with no letter or digit gets the name ""."""
+    """Each spelling read as one whole name of that kind. A spelling with no letter or digit gets an empty key."""
     spellings = [unicodedata.normalize("NFC", " ".join(spelling.split())) for spelling in spellings]
     found: dict[int, Mention] = {}
     for language, positions in by_language(spellings).items():

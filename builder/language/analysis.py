@@ -5,7 +5,17 @@ from msgspec import Struct, field
 from builder.language.evidence import Mention, Statement, Value
 
 TOPIC = "@"
-"""Stands for whatever the section or document is about: the subject of "It was founded in 1901"."""
+"""Stands for whatever the section or document is about: the subject of "It was founded in 1901".
+
+A name that starts with it points back at something: `@film` is "the film". Resolve replaces it with the document's
+alias of that name, or with the topic if that is of the class, and otherwise drops it with all that is said of it.
+"""
+NOT_A_PERSON = "-"
+"""The class that "it" asks of the topic."""
+UNBOUND = TOPIC + "?"
+"""First characters of names that mean nothing until resolved. `?` opens one that only an alias can resolve."""
+OTHER = Mention("", "", "class")
+"""The broad class of a name that the text shows to be no person, organization or place."""
 
 
 class Heading(Struct, frozen=True, array_like=True, gc=False):
@@ -26,6 +36,8 @@ class Analysis(Struct, array_like=True, gc=False):
     """A name's broad class: person, organization or place."""
     aliases: dict[str, str] = field(default_factory=dict)
     """Short name to full name, true in this document only."""
+    surnames: list[str] = field(default_factory=list)
+    """Names that are only a surname ("Dr. Lee"), which no other document shares."""
     headings: list[Heading] = field(default_factory=list)
     opening: Mention | None = None
     """The subject of the first sentence, which an untitled document is taken to be about."""
@@ -44,6 +56,9 @@ class Passage(Struct, gc=False):
     analysis: Analysis
     is_label: bool = False
     """A heading or cell. Its extractor sets `subject` if the whole text is one name, and then records only terms."""
+    is_title: bool = False
+    qualifier: str = ""
+    """What a title's bracket held: it is no part of `text`."""
     subject: Mention | None = None
     """Of prose, the name that the first sentence defines or has as its subject."""
     terms: list[str] = field(default_factory=list)

@@ -9,6 +9,8 @@ from builder.language.analysis import Passage, Question
 from builder.language.evidence import Kind, Mention
 
 _HANGUL = re.compile("[가-힣]")
+_ENGLISH = re.compile(r" (?:is|was|are|were|an?|the|and|of|in) ")
+_KOREAN = re.compile(r"[은는을를의에로와과이가](?= [^ ])(?<=[가-힣a-zA-Z)].)|[다요][.?!]|다$")
 
 
 class Extractor(Protocol):
@@ -20,7 +22,11 @@ class Extractor(Protocol):
 
 
 def language_of(text: str) -> str:
-    return "korean" if not text.isascii() and _HANGUL.search(text) else "english"
+    """Korean if the text holds Hangul, unless that is only a gloss in English: "Seoul (서울) is the capital of"."""
+    if text.isascii() or not _HANGUL.search(text):
+        return "english"
+    english = len(_ENGLISH.findall(text))
+    return "english" if english > 1 and english >= len(_KOREAN.findall(text)) * 2 else "korean"
 
 
 def extractor(language: str) -> Extractor:
@@ -32,4 +38,5 @@ def by_language(texts: Sequence[str]) -> dict[str, list[int]]:
     groups: dict[str, list[int]] = {}
     for position, text in enumerate(texts):
         groups.setdefault(language_of(text), []).append(position)
-    return groups
+    # In a fixed order, or a chunk that holds both languages would be analysed differently in different batches.
+    return dict(sorted(groups.items()))

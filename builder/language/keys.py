@@ -19,7 +19,7 @@ _LATIN_FORMS = frozenset(
 )
 # Signs that tell names apart stay: C++, C#, B+, and the point in 1.5.
 _PUNCTUATION = re.compile(r"(?!(?<=[\w+#])[+#]|(?<=\d)\.\d)[\W_]")
-_SILENT = re.compile("[™ʻʼʹʾʿ]")
+_SILENT = re.compile("[™ʻʼʹʾʿㆍ\u119e]")
 _LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _VIETNAMESE = re.compile(r"[ơư\u1ea0-\u1ef9]")
 _STROKED = str.maketrans("øłđðħı", "olddhi")

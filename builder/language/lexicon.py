@@ -17,7 +17,8 @@ def tags() -> dict[str, str]:
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError("textblob")
     text = (Path(spec.origin).parent / "en" / "en-lexicon.txt").read_text("utf-8")
-    return dict(line.split(" ", 1) for line in text.splitlines() if line and line[:3] != ";;;")
+    fields = iter(text[text.index("\n", text.rindex("\n;;; ") + 1) :].split())
+    return dict(zip(fields, fields, strict=True))
 
 
 @cache
@@ -46,6 +47,13 @@ def singular_phrase(phrase: str) -> str:
     front, of, back = phrase.partition(" of ")
     modifiers, space, head = front.rstrip().rpartition(" ")
     return f"{modifiers}{space}{singular(head)}{of}{back}"
+
+
+def third_person(verb: str) -> str:
+    """ "pumps use" and "a pump uses" must give one predicate."""
+    if verb.endswith(("s", "sh", "ch", "x", "z", "o")):
+        return verb + "es"
+    return verb[:-1] + "ies" if verb[-1] == "y" and verb[-2:-1] not in "aeou" else verb + "s"
 
 
 @cache

@@ -32,7 +32,8 @@ _NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*|0)(?:\.\d+)?"
 _KOREAN_PART = re.compile(r"([\d,.]*) ?([십백천만억조]?)")
 _AMOUNT = re.compile(
     rf"(?P<sign>[-−+]?)(?P<currency>US\$|[$€£₩¥])? ?"
-    rf"(?:(?P<korean>(?:{_NUMBER} ?[십백천만억조]+ ?)+(?:{_NUMBER})?)|(?P<number>{_NUMBER})(?: (?P<scale>{'|'.join(_SCALES)}))?)"
+    rf"(?:(?P<korean>(?:{_NUMBER} ?[십백천만억조]+ ?)+(?:{_NUMBER})?)"
+    rf"|(?P<number>{_NUMBER})(?: (?P<scale>{'|'.join(_SCALES)}))?)"
     r" ?(?P<unit>[%‰]|°[CF]?|(?:square |cubic )?[^\W\d_]{1,12}[23]?(?:/[^\W\d_]{1,4}[23]?)?)?"
 )
 

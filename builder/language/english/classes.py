@@ -1,0 +1,107 @@
+"""Common noun phrases as classes, and the heads through which a class finds its parent."""
+
+import re
+from functools import lru_cache
+
+from builder.language.english.tokens import CODES, Line
+from builder.language.evidence import MAX_NAME_LENGTH, Mention
+from builder.language.keys import name_key
+from builder.language.lexicon import is_common_noun, singular, words
+
+PERSON, ORGANIZATION, PLACE = (
+    Mention(name, name, "class", (), "implied") for name in ("person", "organization", "place")
+)
+
+EMPTY = words("nouns", "empty")
+RELATIONAL = words("nouns", "relational")
+AMBIGUOUS = words("nouns", "ambiguous")
+_PASSING = words("nouns", "passing")
+_CLASSIFYING = words("nouns", "classifying")
+_NOT_HEADS = words("nouns", "not heads")
+_FIXED = {tuple(phrase.split()) for phrase in words("nouns", "fixed")}
+_PRIVATIVE = words("nouns", "privative")
+_PREFIX = re.compile("|".join(sorted(words("nouns", "prefixes"))))
+_BROAD = {noun: broad for broad in (PERSON, PLACE, ORGANIZATION) for noun in words("nouns", broad.name)}
+_RELATING_ENDINGS = ("al", "ic", "ar", "ary")
+_AFTER_HEAD = re.compile(r" (?:of|for|in|on|to|with|from|by|at|against|under|de|au|à|al|alla|con) | ?\(")
+_LONGEST_COMPOUND = 3
+_MOST_HEADS = 6
+
+
+def class_at(line: Line, start: int, end: int) -> Mention | None:
+    """The class that a run of modifiers and nouns names, if it is worth a node."""
+    return _phrase_class(tuple(line.words[max(start, end - _LONGEST_COMPOUND - 1) : end]), line.shape[start:end])
+
+
+@lru_cache(maxsize=1 << 16)
+def _phrase_class(phrase: tuple[str, ...], shape: str) -> Mention | None:
+    head = singular(phrase[-1])
+    if head in EMPTY or head in RELATIONAL or len(head) < 3 or not head[-1].isalpha():
+        if phrase[-2:] not in _FIXED:
+            return None
+        return common(" ".join(phrase[-2:]))
+    kept = [head]
+    for word, code in zip(phrase[-2::-1], shape[-2::-1], strict=False):
+        if word in _PASSING or word in RELATIONAL:
+            break
+        if len(kept) == _LONGEST_COMPOUND:
+            # The cut may part a compound: "science fiction action film" is no "fiction action film".
+            del kept[_LONGEST_COMPOUND - (code == "n") :]
+            break
+        if code == "n" or word in _CLASSIFYING or (code == "j" and word.endswith(_RELATING_ENDINGS)):
+            kept.append(word)
+            if code == "n":
+                continue
+        break
+    return common(" ".join(reversed(kept)))
+
+
+@lru_cache(maxsize=1 << 16)
+def common(spelling: str) -> Mention:
+    """A class spelled just so."""
+    return Mention(name_key(spelling, False), spelling[:MAX_NAME_LENGTH], "class", _heads(spelling.lower()))
+
+
+def broad_class(noun: str) -> Mention | None:
+    """Person, organization or place, if every such thing is one."""
+    if noun in _BROAD:
+        return _BROAD[noun]
+    return (
+        PERSON if len(noun) > 5 and noun.endswith(("ist", "man", "ician", "grapher")) and noun[-4:] != "list" else None
+    )
+
+
+def _heads(phrase: str) -> tuple[str, ...]:
+    """Keys of the phrase with ever fewer modifiers: "air source heat pump", "source heat pump", "heat pump", "pump"."""
+    if len(phrase) > MAX_NAME_LENGTH:
+        return ()
+    core = _AFTER_HEAD.split(phrase, 1)[0]
+    parts = core.split()
+    if not parts or parts[0] in _PRIVATIVE:
+        return ()
+    parts[-1] = singular(parts[-1])
+    found = []
+    for start in range(len(parts)):
+        rest = " ".join(parts[start:])
+        if start or core != phrase:
+            found.append(rest)
+        if rest in _NOT_HEADS:
+            break
+    else:
+        found += _inner_head(parts[-1])
+        if parts[-1] in _BROAD and parts[-1] not in AMBIGUOUS and _BROAD[parts[-1]].name != parts[-1]:
+            found.append(_BROAD[parts[-1]].name)
+    return tuple(filter(None, (name_key(head, False) for head in found[-_MOST_HEADS:])))
+
+
+def _inner_head(word: str) -> list[str]:
+    """The head of a compound written as one word: biochemistry, singer-songwriter."""
+    front, hyphen, back = word.rpartition("-")
+    if hyphen:
+        return (
+            [back]
+            if back and front not in _PRIVATIVE and front and CODES[front] in "nx" and is_common_noun(back)
+            else []
+        )
+    prefix = _PREFIX.match(word)
+    return [word[prefix.end() :]] if prefix and len(word) - prefix.end() > 5 else []

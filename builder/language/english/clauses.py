@@ -1,0 +1,112 @@
+"""Reads a subject's predicates one after another, for as long as every word is accounted for.
+
+Stopping at the first word that no pattern explains is what keeps a relation from landing on the wrong subject.
+"""
+
+import re
+
+from builder.language.english.copulas import read_copula
+from builder.language.english.objects import relate_classes, relate_names, relate_value
+from builder.language.english.sentence import BRACKET, Sentence
+from builder.language.evidence import Mention
+from builder.language.lexicon import third_person, words
+
+_VERB = re.compile(
+    r"(?P<link>,?c|,?k|,)?r{0,2}(?P<auxiliary>l?r?b|l|m)?r{0,2}(?P<verb>[dwgv])(?:[c,]r?(?P<second>d)(?=p))?r?"
+)
+_SKIPPED = re.compile(rf"{BRACKET}|[p4o](?:[athq]?[jns012Y]{{0,3}}[nsY]|@=*)(?![ns'E\"])")
+_EMPTY_VERBS = words("verbs", "empty")
+_WITH_A_CLASS = words("verbs", "with a class")
+
+
+def read_predicates(sentence: Sentence, subject: Mention, position: int) -> None:
+    shape, end = sentence.line.shape, sentence.end
+    after = read_copula(sentence, subject, position)
+    # Straight after "is a film", a bare "directed by" describes the subject. Later it could describe anything.
+    adjacent = not after or shape[after - 1] in "ns"
+    position = after or position
+    while position < end:
+        if shape[position] == "c" and (after := read_copula(sentence, subject, position + 1)):
+            position, adjacent = after, shape[after - 1] in "ns"
+        elif (verb := _VERB.match(shape, position, end)) and (adjacent or _continues(sentence, verb)):
+            position, adjacent = _read_verb(sentence, subject, verb), False
+            if not position:
+                return
+        elif skipped := _SKIPPED.match(shape, position, end):
+            position, adjacent = skipped.end(), adjacent and shape[position] == "("
+        else:
+            return
+
+
+def _continues(sentence: Sentence, verb: re.Match[str]) -> bool:
+    """ "and died in", or a list of participles: "directed by A, written by B, starring C"."""
+    line, link = sentence.line, verb["link"] or ""
+    if link.endswith("c"):
+        return True
+    if verb["auxiliary"] or link.endswith("k"):
+        return False
+    agent = link and line.words[verb.end() : verb.end() + 1] == ["by"] and line.shape[verb.start() - 1] != '"'
+    return bool(agent) or line.words[verb.start("verb")] == "starring"
+
+
+def _read_verb(sentence: Sentence, subject: Mention, match: re.Match[str]) -> int:
+    """A verb's object, or else its prepositional phrases. Returns the position after them, or 0."""
+    tokens, shape, position = sentence.line.words, sentence.line.shape, match.end()
+    verbs = [tokens[match.start("verb")]]
+    if match["second"]:
+        verbs.append(tokens[match.start("second")])
+    if verbs[-1] in _EMPTY_VERBS or position >= sentence.end:
+        return 0
+    present = match["verb"] in "wv"
+    if match["auxiliary"] == "m":
+        # A duty is a fact about its subject. What will or can happen is not.
+        if tokens[match.start("auxiliary")] not in ("must", "shall"):
+            return 0
+        verbs = [f"must {verbs[0]}"]
+    elif match["verb"] == "v":
+        verbs = [third_person(verbs[0])]
+    elif match["auxiliary"] and tokens[match.start("auxiliary")] in ("is", "are"):
+        present = "E" not in shape[sentence.start : sentence.end] or subject.kind == "class"
+    if shape[position] in "po4":
+        return _read_phrases(sentence, subject, verbs, position, present, "")
+    if shape[position] == "@":
+        after = relate_value(sentence, subject, f"{verbs[0]} on", position)
+        return after and (_read_phrases(sentence, subject, verbs, after, present, "@") or after)
+    if match["verb"] == "d" and "b" in (match["auxiliary"] or ""):
+        return 0
+    if present and shape[position] in "0$":
+        return relate_value(sentence, subject, verbs[0], position)
+    after = relate_names(sentence, subject, verbs[0], position)
+    if not after and (present or verbs[0] in _WITH_A_CLASS):
+        after = relate_classes(sentence, subject, verbs[0], position)
+        # "supplies pumps to Acme"
+        if after and after < sentence.end and tokens[after] in ("to", "from"):
+            return relate_names(sentence, subject, f"{verbs[0]} {tokens[after]}", after + 1) or after
+    return after
+
+
+def _read_phrases(
+    sentence: Sentence, subject: Mention, verbs: list[str], position: int, present: bool, last: str
+) -> int:
+    """ "on 3 May 1901 in Oslo". Only a date may stand between a verb and its phrase: `last` is the code read last."""
+    tokens, shape, read = sentence.line.words, sentence.line.shape, 0
+    while position + 1 < sentence.end:
+        position += shape[position : position + 2] == ",p" and last == "@"
+        link = tokens[position]
+        if shape[position] not in "po4" or (link, verbs[0]) == ("as", "known"):
+            break
+        if last and (
+            link not in ("in", "on", "at", "by") or not {last, shape[position + 1 : position + 2]} & {"@", "Y"}
+        ):
+            break
+        after = 0
+        for verb in verbs:
+            spelling = f"{verb} {link}"
+            after = relate_value(sentence, subject, spelling, position + 1)
+            after = after or relate_names(sentence, subject, spelling, position + 1)
+            if not after and present:
+                after = relate_classes(sentence, subject, spelling, position + 1)
+        if not after:
+            break
+        last, position, read = shape[position + 1], after, after
+    return read

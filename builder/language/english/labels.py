@@ -1,0 +1,103 @@
+"""Texts that are one name from end to end: titles, headings, cells and glossary terms."""
+
+import re
+from collections.abc import Sequence
+
+from builder.language.analysis import Analysis, Passage
+from builder.language.english.classes import EMPTY, common
+from builder.language.english.names import CHAIN, cut, entity
+from builder.language.english.tokens import CODES, Line
+from builder.language.evidence import MAX_NAME_LENGTH, Kind, Mention
+from builder.language.keys import predicate
+from builder.language.lexicon import singular_phrase, words
+
+_BOILERPLATE = words("names", "headings")
+_NUMBERING = re.compile(
+    r"(?:(?:Chapter|Section|Part|Article|Appendix|Step) \w{1,4}[.:]? (?:[-–] )?|\d\d?(?:\.\d\d?){1,4}\.? |\d\d?[.)] )"
+)
+_COMMON_PHRASE = re.compile(r"[jnxdgv]{0,4}[nsxzyg](?:o[jnx]{0,2}[nsxzy])?")
+_PROPER_PHRASE = re.compile(r"[A-Z0-9](?:[A-Z0-9atopcf4&'/-]|,(?=[K1N]))*")
+_DATED = re.compile(r" ?(?:\([^()]*\) )?(?:was|is an? (?:\d{4}|[A-Z]))")
+_LONGEST_TITLE = 24
+_LONGEST_LABEL = 10
+"""In tokens. A longer heading or cell is a sentence."""
+
+
+def read_title(line: Line, body: str) -> tuple[Mention | None, Mention | None]:
+    """What a title names, and its broad class. It is a kind of thing if `body` also writes it in lower case."""
+    text = line.passage.text
+    if len(line.words) > _LONGEST_TITLE or singular_phrase(text.lower()) in _BOILERPLATE:
+        return None, None
+    if _is_common(line) and not line.passage.qualifier:
+        noun = singular_phrase(text.lower())
+        # Sentence case shows it too: "Heat pumps".
+        if line.shape[-1].islower() or (_is_lowered(noun, text, body) and not _is_named(text, body)):
+            return common(noun), None
+    return _proper(line)
+
+
+def _is_lowered(noun: str, title: str, body: str) -> bool:
+    return f" {noun}" in body or (" " in noun and noun.capitalize() in body) or body.startswith(f"{title} are ")
+
+
+def _is_named(title: str, body: str) -> bool:
+    """Whether the body treats the title as a proper name: capitalised inside a sentence, or as a work or a person."""
+    return bool(_DATED.match(body.removeprefix(title))) or f" {title}" in body.replace(". ", ".").replace("A ", "")
+
+
+def read_label(line: Line) -> tuple[Mention | None, Mention | None]:
+    """What a heading or a cell names, if it is one name, and its broad class."""
+    if numbering := _NUMBERING.match(line.passage.text):
+        line = _line(line.passage.text[numbering.end() :])
+    noun = singular_phrase(line.passage.text.lower().rstrip(":"))
+    if not line.words or len(line.words) > _LONGEST_LABEL or noun.rstrip(" 0123456789") in _BOILERPLATE:
+        return None, None
+    # Capitals prove nothing here, so ordinary words name a class, unless one of them makes a name: "State Bank".
+    if _is_common(line) and not (len(line.shape) > 1 and line.shape[-1] in "HK") and "G" not in line.shape:
+        name, broad = _proper(line)
+        if broad:
+            return name, broad
+        return (None if noun in EMPTY else common(noun)), None
+    if _PROPER_PHRASE.fullmatch(line.shape) and line.shape.strip("0Y1MWFRI-/") and line.shape != "Q":
+        return _proper(line)
+    return None, None
+
+
+def _is_common(line: Line) -> bool:
+    """Whether the words are all ordinary ones, and make a noun phrase."""
+    if any(code in "PDJKRIM" for code in line.shape):
+        return False
+    return bool(_COMMON_PHRASE.fullmatch("".join(CODES[word.lower()] for word in line.words)))
+
+
+def _proper(line: Line) -> tuple[Mention | None, Mention | None]:
+    """The whole text as an entity, less an honorific that running text would also lose."""
+    start, end, kind = 0, len(line.words), "name" if _PROPER_PHRASE.fullmatch(line.shape) else "quoted"
+    if line.shape[0] in "TN" and CHAIN.fullmatch(line.shape) and cut(line.shape)[0][1:] == (end, "person"):
+        start, end, kind = cut(line.shape)[0]
+    name, broad = entity(line.text(start, end), line.shape[start:end], kind)
+    return (name, broad) if name.name else (None, None)
+
+
+def _line(text: str) -> Line:
+    return Line(Passage(text, 0, Analysis()))
+
+
+def analyse_terms(spellings: Sequence[str], kind: Kind) -> list[Mention]:
+    """Each spelling as one name of that kind, spelled as given."""
+    if kind == "property":
+        return [predicate(spelling) for spelling in spellings]
+    if kind == "class":
+        return [common(spelling) for spelling in spellings]
+    return [entity(spelling, _line(spelling[:MAX_NAME_LENGTH]).shape or "_", "name")[0] for spelling in spellings]
+
+
+def latin_name(spelling: str) -> Mention | None:
+    """What a run of Latin words inside a Korean sentence names, if anything."""
+    line = _line(spelling)
+    if len(spelling) < 2 or not line.words or len(line.words) > _LONGEST_LABEL:
+        return None
+    if not spelling.islower():
+        return _proper(line)[0] if line.shape.strip("FRIW0Y") else None
+    noun = singular_phrase(spelling)
+    return common(noun) if len(noun) > 3 and noun not in EMPTY and _is_common(line) else None

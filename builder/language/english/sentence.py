@@ -1,0 +1,82 @@
+"""One sentence, and the ways in which it records what it says."""
+
+from functools import lru_cache
+
+from builder.language.analysis import NOT_A_PERSON
+from builder.language.english.classes import PERSON, PLACE
+from builder.language.english.names import anaphor
+from builder.language.english.tokens import Line
+from builder.language.evidence import Mention, Value
+from builder.language.keys import predicate
+from builder.language.lexicon import sections, words
+from builder.language.values import parse_value
+
+NAME = r'"?E=*+"?'
+PHRASE = r"[jn]{0,5}[ns]"
+BRACKET = r"(?:\([^()]{0,60}+(?:\([^()]{0,20}+\)[^()]{0,40}+){0,2}\))"
+_LONGEST_DEFINITION = 600
+
+_SAME = dict(entry.split(" = ") for entry in sections("verbs")["same"])
+_RANGES = dict.fromkeys(words("verbs", "to a person"), PERSON) | dict.fromkeys(words("verbs", "to a place"), PLACE)
+_OF_A_PERSON = words("verbs", "of a person")
+
+
+@lru_cache(maxsize=1 << 13)
+def _property(spelling: str) -> Mention:
+    return predicate(_SAME.get(spelling, spelling))
+
+
+class Discourse:
+    """What a passage's pronouns and definite nouns can point back at."""
+
+    __slots__ = ("gender", "kinds", "person", "thing")
+
+    def __init__(self) -> None:
+        self.person: Mention | None = anaphor(PERSON.name)
+        self.thing: Mention | None = anaphor(NOT_A_PERSON)
+        self.gender = ""
+        self.kinds: dict[str, Mention] = {}
+
+    def he_or_she(self, word: str) -> Mention | None:
+        """The person in focus, unless the passage has been calling them by the other pronoun."""
+        gender = "she" if word in ("she", "her") else "he"
+        self.gender = self.gender or gender
+        return self.person if gender == self.gender else None
+
+
+class Sentence:
+    __slots__ = ("discourse", "end", "line", "span", "start", "subject", "types", "verb")
+
+    def __init__(self, line: Line, start: int, end: int, discourse: Discourse) -> None:
+        self.line, self.start, self.end, self.discourse = line, start, end, discourse
+        self.span = line.offsets(start, end)
+        self.types = line.passage.analysis.types
+        self.subject: Mention | None = None
+        self.verb = start
+        """Where the subject's first verb stands, once the subject is known."""
+
+    def state(self, kind: str, subject: Mention, link: Mention | None, target: Mention | Value | str) -> None:
+        self.line.passage.state(kind, subject, link, target, *self.span)
+
+    def relate(self, subject: Mention, spelling: str, target: Mention) -> None:
+        link = _property(spelling)
+        self.line.passage.state("relation", subject, link, target, *self.span)
+        if link.spelling in _RANGES and target.kind == "entity":
+            self.types.setdefault(target.name, _RANGES[link.spelling])
+        if link.spelling in _OF_A_PERSON and subject.kind == "entity":
+            self.types.setdefault(subject.name, PERSON)
+
+    def measure(self, subject: Mention, spelling: str, start: int, end: int) -> bool:
+        """Record the date or amount that those tokens spell, if they spell one."""
+        text, after_verb = self.line.text(start, end), " " in spelling
+        value = Value("gYear", text) if self.line.shape[start] == "Y" and after_verb else parse_value(text)
+        if value is None or (value.datatype in ("integer", "decimal") and after_verb and not value.unit):
+            return False
+        # "born in 1901" and "born on 3 May 1901" are one property, and not the one of "born in Oslo".
+        if not value.unit and spelling.endswith(" in"):
+            spelling = spelling.removesuffix("in") + "on"
+        self.state("value", subject, _property(spelling), value)
+        return True
+
+    def define(self, subject: Mention) -> None:
+        self.state("definition", subject, None, self.line.text(self.start, self.end)[:_LONGEST_DEFINITION])

@@ -1,0 +1,84 @@
+"""Finds sentences and dates, and settles the codes that depend on a word's neighbours."""
+
+import re
+
+from builder.language.english.tokens import CODES, Line
+from builder.language.lexicon import tags, words
+
+# An abbreviation's full stop also ends the sentence if a function word follows: "in the U.S. It was".
+_END = re.compile(r'[.?]++(?:"(?=[A-Z"]))?+\)?+(?=[A-Z"(0-2_])|[IJK](?=F)')
+_DATE = re.compile(r"[01]o?M(?:,?Y|0(?![nsxz]))?|M[01](?:,?Y|,0(?![nsxz]))?|M,?Y")
+_INNER_CAPITAL = re.compile(r'[QHTN](?<=[^.?"].)')
+_NAME_GOES_ON = re.compile(r"[PQGHNTRIJKD]|[o&f]t?[PQGHD]|\([0-9YM@]")
+_VERB_RULES = [
+    (re.compile(pattern), code)
+    for pattern, code in (
+        # No verb follows an article, an adjective or "of": "the release", "of support".
+        (r"v(?<=[athoj]v)", "n"),
+        (r"[wy](?<=[atho].)", "s"),
+        # "it features", "moves the water", "Acme supplies pumps", "a pump moves".
+        (r"z(?:(?<=[eik]z)|(?<=[eik=E]rz)|(?=[athE2])|(?<=[E=c]z)(?=[nsxzj0$])|(?<=a[nx]z)|(?<=a[nxj][nx]z))", "w"),
+        (r"y(?:(?<=[^jp4q0]y)|(?=[ath]))", "w"),
+        # "they use", "pumps use heat".
+        (r"x(?:(?<=[mueik!]x)|(?<=[m!]rx)|(?=[ath])|(?<=[sz]x)(?=[nsxzjE]))", "v"),
+        (r"z(?<=[nx]z)(?=[nsxzj])", "w"),
+    )
+]
+# A sentence needs a verb, and "works" is the only candidate in "Ann Lee works at Acme".
+_ONLY_VERB = re.compile(r"(?:^|(?<=\.))((?:t?E=*+|t[jnx]{1,2})r?)z(?=[p4r])(?![^.,kc]{0,10}[bwl])")
+_INFINITIVE = re.compile(r"x(?<=px)(?![s.,])")
+_MASS_NOUNS = words("nouns", "mass")
+_MASS_ENDINGS = ("ing", "tion", "sion", "ity", "ism", "ics", "ogy", "ence", "ance", "ment", "ness", "ium", "ine", "is")
+_NOUNS = str.maketrans("xzy", "nss")
+
+
+def split_sentences(line: Line) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends. A first word that is capitalised only for being first is lowered."""
+    shape = _DATE.sub(lambda date: "@".ljust(len(date[0]), "="), line.shape) if "M" in line.shape else line.shape
+    ends = [match.end() - (match[0][-1] == '"' and _is_spaced(line, match.end() - 1)) for match in _END.finditer(shape)]
+    sentences = list(zip([0, *ends], [*ends, len(shape)], strict=True))
+    codes, inner = list(shape), None
+    for start, _ in sentences:
+        if shape[start : start + 2] == '"F' and shape[start + 2 : start + 3].islower():
+            start += 1
+        word = line.words[start]
+        if shape[start] in "QHTN":
+            if inner is None:
+                inner = {line.words[capital.start()] for capital in _INNER_CAPITAL.finditer(shape)}
+            if word in inner or _opens_name(word, shape, start):
+                continue
+        elif shape[start] != "F" and word != "I":
+            continue
+        line.words[start] = word.lower()
+        codes[start] = CODES[word.lower()]
+    line.shape = "".join(codes)
+    return sentences
+
+
+def _is_spaced(line: Line, position: int) -> bool:
+    """A quotation mark that stands apart from the full stop opens the next sentence."""
+    return line.bounds[2 * position] > line.bounds[2 * position - 1]
+
+
+def _opens_name(word: str, shape: str, start: int) -> bool:
+    code, proper, after = CODES[word.lower()], tags().get(word) in ("NNP", "NNPS"), shape[start + 1 : start + 2]
+    if _NAME_GOES_ON.match(shape, start + 1):
+        if after == "o":
+            return shape[start] != "Q" or (proper and code != "s")
+        return proper or (code in "nxj" and after in "QHKR(")
+    # A count noun with no article is a name: "Apple makes phones", but "Water boils".
+    if word.lower() in _MASS_NOUNS or word.endswith(_MASS_ENDINGS):
+        return False
+    return proper and shape[start] == "Q" and code in "nxjv" and after in tuple("db'lwyzr")
+
+
+def settle_verbs(line: Line) -> None:
+    """Decide each word that could be a noun or a verb. Names must already be marked."""
+    shape = line.shape
+    for pattern, code in _VERB_RULES:
+        shape = pattern.sub(code, shape)
+    if "zp" in shape or "z4" in shape or "zr" in shape:
+        shape = _ONLY_VERB.sub(r"\1w", shape)
+    if "px" in shape:
+        shape = _INFINITIVE.sub(lambda match: "v" if line.words[match.start() - 1] == "to" else "x", shape)
+    line.shape = shape.translate(_NOUNS)
