@@ -75,8 +75,8 @@ class Document:
         """A person's surname or first name, and a name without its accents, if only one name here shortens to it."""
         fuller: dict[str, list[Mention]] = {}
         subject = self.subject
-        for key, broad in self.types.items():
-            if broad.name == _PERSON and (person := self.mentions.get(key)) and " " in person.spelling:
+        for key, kind in self.types.items():
+            if kind.name == _PERSON and (person := self.mentions.get(key)) and " " in person.spelling:
                 for short in _short_forms(person.spelling):
                     fuller.setdefault(short, []).append(self.names.get(key, person))
         for key, name in self.mentions.items():
