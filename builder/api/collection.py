@@ -71,10 +71,10 @@ class Collection:
     def add_text(self, id: str, text: str, *, title: str = "", wait: bool = True) -> Receipt:
         return self.upload([documents.from_text(id, text, title)], wait=wait)
 
-    def upload(self, arrivals: Iterable[Upload], *, wait: bool = True) -> Receipt:
+    def upload(self, arrivals: Iterable[Upload], *, replace: bool = True, wait: bool = True) -> Receipt:
         """Adds or replaces documents that are in memory; see `builder.documents.unpack` and `from_text`."""
         receipt = Receipt()
-        intake.submit(self.database, self.id, arrivals, receipt)
+        intake.submit(self.database, self.id, arrivals, receipt, replace)
         return self._build(receipt, wait)
 
     def sync(self, folder: str | os.PathLike[str], *, watch: bool = False, wait: bool = True) -> Receipt:

@@ -24,6 +24,8 @@ class Receipt(Struct):
     unchanged: int = 0
     replaced: dict[str, str] = field(default_factory=dict)
     """Ids that held other content, each with the file that the old content came from, if it was another."""
+    clashes: list[str] = field(default_factory=list)
+    """Ids that hold other content and were left alone, because replacing was not allowed."""
     failed: dict[str, str] = field(default_factory=dict)
     """Ids that were set aside, with the reason. Known only to a call that waits."""
     incomplete: dict[str, str] = field(default_factory=dict)
@@ -32,10 +34,12 @@ class Receipt(Struct):
     """Why a folder's sync removed nothing."""
 
 
-def submit(database: Database, collection: int, arrivals: Iterable[Upload], receipt: Receipt) -> None:
+def submit(
+    database: Database, collection: int, arrivals: Iterable[Upload], receipt: Receipt, replace: bool = True
+) -> None:
     began = time.time()
     for batch in _batches(arrivals):
-        _store(database, collection, batch, receipt, began)
+        _store(database, collection, batch, receipt, began, replace)
 
 
 def removal(name: str) -> Upload:
@@ -55,7 +59,9 @@ def _batches(arrivals: Iterable[Upload]) -> Iterator[list[Upload]]:
         yield batch
 
 
-def _store(database: Database, collection: int, batch: list[Upload], receipt: Receipt, began: float) -> None:
+def _store(
+    database: Database, collection: int, batch: list[Upload], receipt: Receipt, began: float, replace: bool
+) -> None:
     digests, names = [uploads.digest(upload) for upload in batch], {upload.name for upload in batch}
     with database.write() as connection:
         # The queue is read first: an upload that a writer moves out of it meanwhile is then found among the live.
@@ -72,6 +78,9 @@ def _store(database: Database, collection: int, batch: list[Upload], receipt: Re
                 under_way |= state == "pending"
                 continue
             if known not in (b"", digest) and state != "failed" and upload.format != uploads.REMOVAL:
+                if not replace and known != uploads.digest(removal(upload.name)):
+                    receipt.clashes.append(upload.name)
+                    continue
                 receipt.replaced[upload.name] = "" if origin == upload.origin else origin
             latest[upload.name] = (digest, upload.origin, "pending")
             arrived.append((upload, digest))

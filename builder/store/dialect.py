@@ -18,7 +18,7 @@ def is_postgres(connection: Connection) -> bool:
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert:
-    """An INSERT that offers `on_conflict_do_update` and `on_conflict_do_nothing`, which both dialects spell alike."""
+    """An INSERT that offers `on_conflict_do_update` and `on_conflict_do_nothing`, which take the same keywords."""
     if is_postgres(connection):
         from sqlalchemy.dialects import postgresql
 

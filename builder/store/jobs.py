@@ -62,7 +62,9 @@ def _still_open(job: int) -> ColumnElement[bool]:
 def request(connection: Connection, collection: int, kind: str) -> int:
     """The open job of this kind, new or joined. Call it last in a transaction: it locks the job's row."""
     new = upsert(connection, jobs).values(collection=collection, kind=kind, created=time.time())
-    joined = new.on_conflict_do_update(["collection", "kind"], OPEN, {"requests": jobs.c.requests + 1})
+    joined = new.on_conflict_do_update(
+        index_elements=["collection", "kind"], index_where=OPEN, set_={"requests": jobs.c.requests + 1}
+    )
     return int(connection.execute(joined.returning(jobs.c.id)).scalar_one())
 
 
@@ -149,7 +151,9 @@ def cancel(connection: Connection, collection: int) -> list[Job]:
 
 def record_sweep(connection: Connection) -> None:
     now = time.time()
-    connection.execute(upsert(connection, sweeps).values(id=1, at=now).on_conflict_do_update(["id"], set_={"at": now}))
+    connection.execute(
+        upsert(connection, sweeps).values(id=1, at=now).on_conflict_do_update(index_elements=["id"], set_={"at": now})
+    )
 
 
 def last_sweep(connection: Connection) -> float | None:

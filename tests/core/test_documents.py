@@ -1,0 +1,205 @@
+"""Adding, replacing and removing documents."""
+
+import json
+import subprocess
+import unicodedata
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import rdflib
+from rdflib import OWL, RDF, RDFS
+
+from builder import Builder, InputError, NotFoundError
+from builder.documents import from_text
+from builder.pipeline import build
+from builder.store.schema import all_tables
+from tests.graphs import add, edges, export, fresh, lines, nodes
+from tests.servers import ONTOBUILD
+from tests.texts import SENTENCES, corpus
+
+
+def test_a_replacement_of_the_same_name_and_size_is_seen(builder, collection, tmp_path):
+    file = tmp_path / "a.txt"
+    for text in ("Northwind Thermal makes heat pumps.", "Northwind Thermal makes fuel cells."):
+        file.write_text(text)
+        receipt = collection.add(file)
+    assert receipt.replaced == {"a.txt": ""}
+    assert export(collection) == export(fresh(builder, {"a.txt": text}))
+
+
+@pytest.mark.parametrize(("gone", "kept"), [("a", "b"), ("b", "a")])
+def test_a_company_stays_while_any_document_names_it(builder, collection, gone, kept):
+    texts = {"a": "Northwind Thermal makes heat pumps.", "b": "Northwind Thermal makes fuel cells."}
+    add(collection, texts)
+    collection.remove(gone)
+    assert nodes(collection)["Northwind Thermal"]["sources"] == [kept]
+    assert export(collection) == export(fresh(builder, {kept: texts[kept]}))
+
+
+def test_order_and_batches_change_nothing(builder, collection):
+    texts = {f"d{number}": sentence for number, sentence in enumerate(SENTENCES)}
+    names = list(reversed(texts))
+    for part in (names[:5], names[5:11], names[11:]):
+        add(collection, {name: texts[name] for name in part})
+    assert export(collection) == export(fresh(builder, texts))
+
+
+def test_a_document_sent_twice_is_one(collection):
+    add(collection, {"a": SENTENCES[9]})
+    before = collection.status()
+    assert add(collection, {"a": SENTENCES[9]}).unchanged == 1
+    assert collection.status() == before
+
+
+def test_spellings_of_one_class_give_one_node(collection):
+    add(
+        collection,
+        {
+            "a": "We tested a Heat Pump.",
+            "b": "The heat pump works.",
+            "c": "They sell heat pumps.",
+            "d": "A pump broke.",
+        },
+    )
+    assert nodes(collection)["heat pump"]["sources"] == ["a", "b", "c"]
+    assert edges(collection) == {("heat pump", "pump")}
+
+
+def test_spellings_of_one_entity_give_one_node(collection):
+    spellings = ["누리온 텍", "누리온텍", unicodedata.normalize("NFD", "누리온텍"), "㈜누리온텍"]
+    add(collection, {str(n): f"{name}은 서울에서 서울대와 일한다." for n, name in enumerate(spellings)})
+    entities = {line["node"]: line["sources"] for line in lines(collection) if line.get("kind") == "entity"}
+    assert entities == dict.fromkeys(["누리온텍", "서울", "서울대"], ["0", "1", "2", "3"])  # noqa: RUF024
+
+
+@pytest.mark.parametrize(("format", "syntax"), [("ntriples", "nt"), ("turtle", "turtle")])
+def test_every_node_has_its_own_valid_iri(builder, format, syntax):
+    collection = builder.collection("odd", domain="과일 <& 언어>")
+    add(collection, {name: f"# {name}\n\n{name}" for name in ("사과", "배", "C++", "C#")})
+    graph = rdflib.Graph().parse(data=export(collection, format), format=syntax)
+    iris = {str(label): subject for subject, label in graph.subject_objects(RDFS.label)}
+    assert len({iris[name].n3() for name in ("사과", "배", "C++", "C#")}) == 4
+    assert iris["사과"] == rdflib.URIRef("urn:ontobuild:과일%20%3C%26%20언어%3E:사과")
+    assert len(graph) == collection.status().counts.triples
+
+
+def test_owl_holds_definitions_only(builder):
+    collection = builder.collection("c", domain="Machines")
+    add(collection, dict(zip(map(str, range(99)), SENTENCES, strict=False)))
+    graph = rdflib.Graph().parse(data=export(collection, "owl"), format="xml")
+    kinds = set(graph.objects(None, RDF.type))
+    assert {OWL.Ontology, OWL.Class, OWL.ObjectProperty} <= kinds
+    assert kinds <= {OWL.Ontology, OWL.Class, OWL.ObjectProperty, OWL.DatatypeProperty, RDFS.Datatype}
+    assert str(graph.value(graph.value(None, RDF.type, OWL.Ontology), RDFS.label)) == "Machines"
+    assert set(graph.subject_objects(RDFS.subClassOf))
+
+
+def test_awkward_text_is_cleaned_and_the_batch_survives(builder, collection, tmp_path):
+    rows = [
+        {"id": "nul", "title": "North\u0000wind", "text": "Northwind Thermal makes\u0000 pumps."},
+        {"id": "surrogate", "title": "Half \ud800", "text": "Northwind Thermal \udfff makes valves."},
+        {"id": "run", "title": "", "text": "은행" * 40_000},
+        {"id": "token", "title": "뷁" * 3000, "text": "뷁" * 3000 + "은 펌프를 만든다."},
+        {"id": "뷁" * 3000, "title": "", "text": "pumps"},
+        {"id": "blank", "title": "", "text": " \n"},
+    ]
+    (file := tmp_path / "odd.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    receipt = collection.add(file)
+    assert "no text" in receipt.failed["blank"]
+    assert {"nul", "surrogate", "run", "token"} <= {document.id for document in collection.documents()}
+    assert "\0" not in collection.show("nul")
+    with Builder(database_url=f"sqlite:///{tmp_path}/other.db") as other:
+        other.collection("c").add(file)
+        assert export(collection) == export(other.collection("c"))
+
+
+def test_an_unreadable_replacement_leaves_the_old_version_flagged(collection):
+    add(collection, {"a": SENTENCES[9]})
+    before = export(collection)
+    assert list(add(collection, {"a": "  "}).failed) == ["a"]
+    assert export(collection) == before
+    assert collection.documents()[0].problem.startswith("its replacement failed: no text")
+    add(collection, {"a": SENTENCES[9]})
+    assert (collection.documents()[0].problem, collection.documents("failed")) == ("", [])
+
+
+def test_a_mended_line_clears_its_complaint(collection, tmp_path):
+    (file := tmp_path / "d.jsonl").write_text('{"id": "a", "text": "pumps"}\n{"id": "b"')
+    assert list(collection.add(file).failed) == ["d.jsonl:2"]
+    file.write_text('{"id": "a", "text": "pumps"}\n{"id": "b", "text": "valves"}')
+    collection.add(file)
+    assert ([it.id for it in collection.documents()], collection.documents("failed")) == (["a", "b"], [])
+
+
+def test_a_file_from_elsewhere_does_not_replace_its_namesake_unnoticed(cli, tmp_path):
+    for folder in ("2023", "2024"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "report.txt").write_text(f"The report of {folder}.")
+        result = cli("add", "c", tmp_path / folder / "report.txt")
+    assert f"came from {tmp_path}/2023/report.txt" in result.stderr
+
+
+def test_removing_an_unknown_document_removes_nothing(collection):
+    add(collection, {"a": SENTENCES[9]})
+    with pytest.raises(NotFoundError, match="'typo'"):
+        collection.remove("a", "typo")
+    assert collection.show("a") == SENTENCES[9]
+
+
+def test_deleting_a_collection_leaves_no_row_and_spares_the_others(builder, collection):
+    def rows():
+        with builder.database.read() as connection:
+            return {
+                name: connection.exec_driver_sql(f"SELECT count(*) FROM {name}").scalar()
+                for name in all_tables().tables
+            }
+
+    add(collection, corpus(3))
+    before, counted = export(collection), rows()
+    add(builder.collection("doomed"), corpus(5) | {"blank": " "})
+    builder.delete_collection("doomed")
+    assert (export(collection), rows()) == (before, counted)
+    assert [it.name for it in builder.collections()] == ["test"]
+
+
+@pytest.mark.parametrize("name", ["", "a/b", "a b", "x" * 65, "-a", "a\0"])
+def test_a_bad_collection_name_is_refused(name):
+    with Builder() as builder, pytest.raises(InputError, match="cannot name a collection"):
+        builder.collection(name)
+
+
+def test_two_threads_on_two_collections_do_not_cross(builder):
+    corpora = {"one": corpus(12), "two": corpus(12, start=500)}
+
+    def grow(name):
+        for document, text in corpora[name].items():
+            builder.collection(name).upload([from_text(document, text)])
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(grow, corpora))
+    for name, texts in corpora.items():
+        assert export(builder.collection(name)) == export(fresh(builder, texts))
+
+
+def test_two_processes_add_to_a_new_sqlite_file_while_a_third_searches(tmp_path):
+    def adding(part):
+        (file := tmp_path / f"{part}.jsonl").write_text(
+            "\n".join(json.dumps({"id": k, "text": v}) for k, v in corpus(1500, part).items())
+        )
+        return subprocess.Popen([ONTOBUILD, "add", "shared", file], stdout=subprocess.DEVNULL)
+
+    adders = [adding(0), adding(1500)]
+    with Builder() as builder:
+        collection = builder.collection("shared")
+        while any(adder.poll() is None for adder in adders):
+            collection.search("heat pump")
+        assert [adder.returncode for adder in adders] == [0, 0]
+        assert export(collection) == export(fresh(builder, corpus(3000)))
+
+
+def test_a_crew_of_processes_builds_what_one_does(builder, collection, monkeypatch):
+    expected = export(fresh(builder, corpus(400)))
+    monkeypatch.setattr(build, "BATCH_BYTES", 300)
+    monkeypatch.setattr("builder.pipeline.crew.cores", lambda: 3)
+    add(collection, corpus(400))
+    assert export(collection) == expected

@@ -1,0 +1,205 @@
+"""Stages, cancel, failures, rebuilds and the sweep, in one process."""
+
+import time
+
+import pytest
+from sqlalchemy import event
+
+from builder import UnavailableError, embedding, language
+from builder.documents import from_text
+from builder.graph.writer import writing
+from builder.pipeline import build, intake, rebuild
+from builder.pipeline.steps import run_step
+from builder.store import collections, jobs
+from tests.graphs import add, export, fresh
+from tests.texts import corpus
+
+
+@pytest.fixture(autouse=True)
+def alone(monkeypatch):
+    monkeypatch.setattr("builder.pipeline.crew.MAX_PROCESSES", 1)
+
+
+def queue(collection, texts):
+    """Stores uploads and wakes nobody, as if the broker had lost the message."""
+    receipt = intake.Receipt()
+    intake.submit(collection.database, collection.id, [from_text(*it) for it in texts.items()], receipt)
+    return receipt.job
+
+
+def step(collection, job):
+    return run_step(collection.database, collection.settings, job, lambda: None)
+
+
+def test_a_job_records_its_stages_and_counts(calls, builder):
+    collection = builder.collection("staged")
+    job = collection.job(add(collection, corpus(5) | {"blank": " "}).job)
+    figures = {name: (stage.done, stage.total, stage.errors) for name, stage in job.stages.items()}
+    assert figures == {"read": (6, 6, 1), "embed": (5, 5, 0), "analyse": (5, 5, 0), "derive": (6, 6, 0)}
+    assert all(stage.seconds > 0 for stage in job.stages.values())
+    assert (job.state, job.counts) == ("done", collection.status().counts)
+
+
+def test_status_shows_what_is_left_of_an_open_build(collection, monkeypatch):
+    monkeypatch.setattr(build, "BATCH_DOCUMENTS", (4, 1))
+    step(collection, queue(collection, corpus(10)))
+    status = collection.status()
+    assert (status.documents, status.uploads.pending, status.remaining_chunks) == (4, 6, 6)
+    assert [(stage.done, stage.total) for stage in status.jobs[0].stages.values()] == [(4, 10)] * 3
+    assert status.seconds_left > 0
+
+
+def test_a_burst_of_uploads_is_one_job(collection):
+    assert len({queue(collection, {name: text}) for name, text in corpus(20).items()}) == 1
+
+
+def test_an_upload_during_the_last_batch_is_picked_up(collection, monkeypatch):
+    analyse, late = language.analyse, [corpus(1, start=9)]
+    monkeypatch.setattr(language, "analyse", lambda texts: (late and queue(collection, late.pop()), analyse(texts))[1])
+    add(collection, corpus(1))
+    assert collection.status().documents == 2
+
+
+def test_cancel_keeps_what_was_committed_and_the_sweep_leaves_it(builder, collection, monkeypatch):
+    monkeypatch.setattr(build, "BATCH_DOCUMENTS", (4, 1))
+    job = queue(collection, corpus(10))
+    step(collection, job)
+    with monkeypatch.context() as patch:
+        analyse = language.analyse
+        patch.setattr(language, "analyse", lambda texts: (collection.cancel(), analyse(texts))[1])
+        step(collection, job)
+    builder.sweep()
+    assert (collection.job(job).state, collection.status().uploads.cancelled) == ("cancelled", 6)
+    assert export(collection) == export(fresh(builder, corpus(4)))
+    collection.build()
+    assert export(collection) == export(fresh(builder, corpus(10)))
+
+
+def test_a_document_that_breaks_the_analyser_is_set_aside_alone(builder, collection, monkeypatch):
+    analyse, tries = language.analyse, []
+
+    def fragile(texts):
+        if "poison" in texts:
+            tries.append(len(texts))
+            raise ValueError("cannot digest it")
+        return analyse(texts)
+
+    monkeypatch.setattr(language, "analyse", fragile)
+    receipt = add(collection, corpus(15) | {"bad": "poison"} | corpus(15, start=15))
+    assert receipt.failed == {"bad": "set aside after 6 attempts: ValueError: cannot digest it"}
+    assert tries == [31, 31, 10, 1, 1, 1]
+    assert export(collection) == export(fresh(builder, corpus(30)))
+    monkeypatch.setattr(language, "analyse", analyse)
+    collection.build(retry=True)
+    assert collection.status().documents == 31
+
+
+def test_a_missing_model_fails_the_job_and_blames_no_document(calls, builder, monkeypatch):
+    def missing(model, texts):
+        raise UnavailableError("the model is not there")
+
+    collection = builder.collection("waiting")
+    with monkeypatch.context() as patch:
+        patch.setattr(embedding, "embed", missing)
+        with pytest.raises(UnavailableError, match="the model is not there"):
+            add(collection, corpus(2))
+        assert [job.state for _ in range(8) for job in builder.sweep()] == ["failed"] * 8
+    builder.sweep()
+    assert collection.status().documents == 2
+
+
+def test_an_interrupted_add_resumes_at_once(collection, monkeypatch):
+    def interrupt(texts):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(language, "analyse", interrupt)
+        add(collection, corpus(3))
+    step(collection, queue(collection, corpus(3)))
+    assert collection.status().documents == 3
+
+
+def test_a_slow_worker_cannot_bring_back_an_older_version(builder, collection, monkeypatch):
+    analyse, overtaken = language.analyse, []
+
+    def slow(texts):
+        if not overtaken:
+            overtaken.append(True)
+            step(collection, queue(collection, {"a": "Northwind Thermal makes fuel cells."}))
+        return analyse(texts)
+
+    monkeypatch.setattr(language, "analyse", slow)
+    add(collection, {"a": "Northwind Thermal makes heat pumps."})
+    assert export(collection) == export(fresh(builder, {"a": "Northwind Thermal makes fuel cells."}))
+
+
+def test_a_rebuild_shows_the_old_graph_until_it_switches_and_then_prunes_it(builder, collection, monkeypatch):
+    monkeypatch.setattr(rebuild, "BATCH_CHUNKS", 2)
+    add(collection, corpus(6))
+    with builder.database.write() as connection:
+        rebuild.start(connection, collection.id)
+        job = jobs.request(connection, collection.id, "rebuild")
+    step(collection, job)
+    collection.remove("d00000", "d00005")
+    expected = export(fresh(builder, corpus(4, start=1)))
+    while collection.job(job).state != "done":
+        assert export(collection) == expected
+        step(collection, job)
+    builder.sweep()
+    assert export(collection) == expected
+    with builder.database.read() as connection:
+        assert connection.exec_driver_sql("SELECT count(DISTINCT graph) FROM names").scalar() == 2  # and the fresh one
+
+
+def test_a_cancelled_rebuild_stays_cancelled(builder, collection):
+    add(collection, corpus(2))
+    with builder.database.write() as connection:
+        rebuild.start(connection, collection.id)
+    collection.cancel()
+    assert [job.kind for job in builder.sweep()] == ["prune"]
+
+
+def test_an_idle_sweep_asks_a_fixed_number_of_queries_and_writes_only_its_time(builder):
+    statements = []
+    event.listen(builder.database.engine, "before_cursor_execute", lambda _c, _k, sql, *_: statements.append(sql))
+
+    def idle():
+        statements.clear()
+        assert builder.sweep() == []
+        return list(statements)
+
+    add(builder.collection("first"), corpus(2))
+    few = idle()
+    for number in range(20):
+        add(builder.collection(f"c{number}"), corpus(1))
+    assert idle() == few
+    assert [sql.split()[2] for sql in few if not sql.startswith(("SELECT", "BEGIN"))] == ["sweeps"]
+
+
+def test_a_sweep_with_only_a_removal_removes_that_share(builder, collection):
+    add(collection, corpus(2))
+    intake.submit(builder.database, collection.id, [intake.removal("d00001")], intake.Receipt())
+    builder.sweep()
+    assert export(collection) == export(fresh(builder, corpus(1)))
+
+
+def test_check_fails_for_a_stuck_job_and_an_overdue_sweep(builder, collection, cli, monkeypatch):
+    cli("sweep")
+    cli("status", "--check")
+    queue(collection, corpus(1))
+    later = time.time() + 3600
+    monkeypatch.setattr(time, "time", lambda: later)
+    report = cli("status", "--check", status=1).stdout
+    assert "build job 1 is stuck" in report
+    assert "the sweep is overdue" in report
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_writer_paused_past_its_lease_blocks_nobody_and_cannot_commit(collection, monkeypatch):
+    with pytest.raises(UnavailableError), monkeypatch.context() as patch:
+        patch.setattr(collections, "LEASE_SECONDS", 0.2)
+        with writing(collection.database, collection.id) as writer:
+            collections.change(writer.connection, collection.id, domain="late")
+            patch.undo()
+            add(collection, corpus(1))
+    assert (collection.status().domain, collection.status().documents) == ("test", 1)
