@@ -1,19 +1,27 @@
 """Reading the graph: nodes, edges and their evidence, from one snapshot."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby, islice
+from operator import add, itemgetter
 
 from msgspec import Struct
-from sqlalchemy import Connection, func, select
+from msgspec.structs import astuple
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from builder.language.evidence import FROM_LLM, Value
 from builder.store import tables
+from builder.store.cells import literal
 from builder.store.collections import CollectionRecord
 from builder.store.dialect import Bulk
 from builder.store.documents import Documents
 from builder.store.graph import CLAIM, EDGE, HEAD, ROLES, Claim, Counts, EdgeKey, GraphTables
+from builder.store.plans import ROW_PREFIX, is_row
+from builder.store.row_graph import RowGraph
+from builder.store.rows import Rows
 
 HIERARCHY = ("type", "subclass")
+_ROW_EDGES = ("type", "value", "relation")
 _PAGE = 2000
 _ROLE_NAMES = {number: role for role, number in ROLES.items()}
 
@@ -29,6 +37,8 @@ class Node(Struct, frozen=True, gc=False):
     """How many chunks name it."""
     names: tuple[str, ...] = ()
     """The name keys that it stands for: its id, then any that were merged into it."""
+    table: str = ""
+    """For a database row, where it is from: `shop.orders`."""
 
 
 class Edge(Struct, frozen=True, order=True, gc=False):
@@ -90,13 +100,35 @@ class GraphView:
         )
         self._evidence = Bulk(connection, tables.evidence, graph=graph)
         self._units: dict[int, tuple[str, str]] = {}
+        self.rows = RowGraph(Rows(connection, collection.id), self.lookup)
 
     def counts(self) -> Counts:
-        return self.tables.counts()
+        return Counts(*map(add, astuple(self.tables.counts()), astuple(self.rows.counts())))
 
     def lookup(self, names: Collection[str]) -> dict[str, str]:
         """The node that each name key stands for, where there is one."""
         return {name: node for name, node in self._names.fetch("id node", "id", names) if node}
+
+    def rows_named(self, names: Collection[str], limit: int | None = None) -> dict[str, list[str]]:
+        """For each name key, the rows whose label has it. Namesakes stay apart, so `lookup` leaves rows out."""
+        return self.rows.stored.named(names, limit)
+
+    def rows_starting_with(self, prefix: str, limit: int) -> list[str]:
+        return self.rows.stored.starting_with(prefix, limit)
+
+    def same_as(self, nodes: Collection[Node]) -> dict[str, str]:
+        """The row that each of these entities of the text is: the only one of its name, if their types agree."""
+        entities = [node for node in nodes if node.kind == "entity" and not node.table]
+        named = self.rows_named({name for node in entities for name in node.names}, 2) if self.rows.node_of else {}
+        bearers = {node.id: [row for name in node.names for row in named.get(name, ())] for node in entities}
+        single = {node: rows[0] for node, rows in bearers.items() if len(rows) == 1}
+        types = defaultdict(set)
+        for edge in self.outgoing({*single, *single.values()}, ["type"]):
+            types[edge.subject].add(edge.object)
+        below = {root: self.subclasses(root) for root in set().union(*(types[row] for row in single.values()))}
+        return {
+            node: row for node, row in single.items() if any(types[node].intersection(below[it]) for it in types[row])
+        }
 
     def starting_with(self, prefix: str, limit: int) -> list[str]:
         """The nodes of the first name keys with this prefix. `paris(` finds the namesakes of `paris`."""
@@ -106,26 +138,32 @@ class GraphView:
         return list(dict.fromkeys(self.connection.scalars(query)))
 
     def nodes(self, ids: Collection[str]) -> dict[str, Node]:
-        return {
+        found = {
             key: Node(key, name.kind, name.label, name.aliases, name.comment, name.mentions, (key, *name.members))
-            for key, name in self.tables.names(ids).items()
+            for key, name in self.tables.names(_derived(ids)).items()
             if name.node == key
         }
+        for row in self.rows.entities(ids):
+            label = row.table.plan.label_of(row.cells)
+            found[row.id] = Node(row.id, "entity", label, names=(row.id,), table=row.table.name)
+        return found
 
     def pages(self, kinds: Collection[str] = ("class", "entity", "property")) -> Iterator[list[str]]:
         """The id of every node of these kinds, in order."""
-        names, after = tables.names.c, ""
-        query = select(names.id).where(names.graph == self.collection.graph, names.kind.in_(kinds)).order_by(names.id)
-        while page := list(self.connection.scalars(query.where(names.id > after).limit(_PAGE))):
-            yield page
-            after = page[-1]
+        wanted = tables.names.c.kind.in_(kinds)
+        yield from self._name_pages(wanted & (tables.names.c.id < ROW_PREFIX), "")
+        if "entity" in kinds:
+            yield from self.rows.pages()
+        yield from self._name_pages(wanted, ROW_PREFIX)
 
     def outgoing(self, ids: Collection[str], kinds: Collection[str] = (), limit: int | None = None) -> list[Edge]:
         """Edges that start at these nodes, sorted; with `kinds`, at most `limit` for each node and kind."""
-        return self._edges_at("subject", ids, kinds, limit)
+        of_rows = self.rows.outgoing(ids, kinds or _ROW_EDGES, limit)
+        return self._edges_at("subject", _derived(ids), kinds, limit, of_rows)
 
     def incoming(self, ids: Collection[str], kinds: Collection[str] = (), limit: int | None = None) -> list[Edge]:
-        return self._edges_at("object", ids, kinds, limit)
+        of_rows = self.rows.incoming(ids, kinds or _ROW_EDGES, limit)
+        return self._edges_at("object", _derived(ids), kinds, limit, of_rows)
 
     def describe(self, ids: Collection[str]) -> list[Description]:
         """Those of these nodes that exist, in order."""
@@ -143,15 +181,34 @@ class GraphView:
 
     def members(self, root: str, limit: int) -> tuple[list[str], int]:
         """The first entities of a class and its subclasses, and how many there are in all."""
-        found = {edge.subject for edge in self.incoming(self.subclasses(root), ["type"])}
-        return sorted(found)[:limit], len(found)
+        classes = self.subclasses(root)
+        found = {edge.subject for edge in self._edges_at("object", classes, ["type"], None)}
+        sourced = self.rows.tables_of(set(classes))
+        rows = [key for table in sourced for key in self.rows.stored.ids([table], limit=limit)]
+        return sorted([*found, *rows])[:limit], len(found) + sum(table.tally.rows for table in sourced)
+
+    def values(self, root: str, verb: str) -> Iterator[tuple[str, Value]]:
+        """Each member of a class and its subclasses that has a value for this property, streamed."""
+        classes = self.subclasses(root)
+        members = {edge.subject for edge in self._edges_at("object", classes, ["type"], None)}
+        yield from ((edge.subject, edge.value) for edge in self.outgoing(members, ["value"]) if edge.predicate == verb)
+        for table in self.rows.tables_of(set(classes)):
+            for place in [place for place, its in self.rows.properties(table) if its == verb]:
+                datatype = table.plan.columns[place].datatype
+                for page in self.rows.stored.scan(table):
+                    yield from (
+                        (it.id, literal(it.cells[place], datatype)) for it in page if it.cells[place] is not None
+                    )
 
     def largest_classes(self, limit: int) -> list[tuple[str, int]]:
-        """Classes by their number of direct members and subclasses. Reads every edge."""
+        """Classes by their number of direct members and subclasses. Reads every edge, but no row."""
         edges, size = tables.edges.c, func.count().label("size")
         query = select(edges.object, size).where(edges.graph == self.collection.graph, edges.kind.in_(HIERARCHY))
-        rows = self.connection.execute(query.group_by(edges.object).order_by(size.desc(), edges.object).limit(limit))
-        return [(key, count) for key, count in rows]
+        query, sizes = query.group_by(edges.object), self.rows.sizes()
+        derived = dict(self.connection.execute(query.order_by(size.desc(), edges.object).limit(limit)).all())
+        if sizes:
+            derived.update(self.connection.execute(query.where(edges.object.in_(sizes))).all())
+        return sorted((sizes + Counter(derived)).items(), key=lambda it: (-it[1], it[0]))[:limit]
 
     def holds_values(self, verb: Node) -> bool:
         """Whether a property's first use in the text has a literal for its object."""
@@ -165,6 +222,9 @@ class GraphView:
 
     def support(self, edge: Edge, limit: int = 5) -> list[Support]:
         """Why an edge is there."""
+        if is_row(edge.subject):
+            joined = [table.name for key, table in self.rows.joined([edge.subject]) if key == astuple(edge)]
+            return [Support("database", source) for source in joined or [edge.subject]]
         claims = self._claims_for([edge]).get(edge, [])
         claims = sorted(claims, key=lambda claim: (-claim[7], claim[4]))[:limit]
         units, chunks = self._origins({claim[4] for claim in claims}), self.documents.chunks({c[4] for c in claims})
@@ -185,6 +245,14 @@ class GraphView:
 
     def sources(self, described: list[Description]) -> dict[str | Edge, list[str]]:
         """For each node (by id) and edge, the documents or rows behind it, sorted."""
+        found = self._text_sources([it for it in described if not it.node.table])
+        for it in (rows := [it for it in described if it.node.table]):
+            found.update((part, [it.node.id]) for part in (it.node.id, *it.edges))
+        for key, table in self.rows.joined([it.node.id for it in rows]) if rows else ():
+            found[Edge(*key)] = [table.name]
+        return found
+
+    def _text_sources(self, described: list[Description]) -> dict[str | Edge, list[str]]:
         node_of = {name: it.node.id for it in described for name in it.node.names}
         units: defaultdict[str | Edge, set[int]] = defaultdict(set)
         for name, unit in self._links.fetch("name unit", "name", node_of):
@@ -200,9 +268,23 @@ class GraphView:
         found = {key: sorted({known[unit][1] for unit in its} - {""}) for key, its in units.items()}
         return defaultdict(list, found)
 
-    def _edges_at(self, end: str, ids: Collection[str], kinds: Collection[str], limit: int | None) -> list[Edge]:
+    def _name_pages(self, wanted: ColumnElement[bool], after: str) -> Iterator[list[str]]:
+        names = tables.names.c
+        query = select(names.id).where(names.graph == self.collection.graph, wanted).order_by(names.id)
+        while page := list(self.connection.scalars(query.where(names.id > after).limit(_PAGE))):
+            yield page
+            after = page[-1]
+
+    def _edges_at(
+        self, end: str, ids: list[str], kinds: Collection[str], limit: int | None, of_rows: Collection[EdgeKey] = ()
+    ) -> list[Edge]:
         by, keys = (f"{end} kind", [(key, kind) for key in ids for kind in kinds]) if kinds else (end, ids)
-        return [Edge(*row[:4]) for row in sorted(self._edges.fetch(f"{EDGE} weight", by, keys, limit)) if row[4] > 0]
+        found = [row[:4] for row in self._edges.fetch(f"{EDGE} weight", by, keys, limit) if row[4] > 0]
+        found = sorted([*found, *of_rows])
+        if of_rows and limit is not None:
+            place = itemgetter(0 if end == "subject" else 3, 1)
+            found = sorted(it for _, its in groupby(sorted(found, key=place), place) for it in islice(its, limit))
+        return [Edge(*row) for row in found]
 
     def _claims_for(self, edges: list[Edge]) -> dict[Edge, list[Claim]]:
         subjects = self.nodes({edge.subject for edge in edges})
@@ -221,3 +303,7 @@ class GraphView:
         rows = self._evidence.fetch("unit origin source", "unit", units.difference(self._units))
         self._units.update((unit, (origin, source)) for unit, origin, source in rows)
         return self._units
+
+
+def _derived(ids: Iterable[str]) -> list[str]:
+    return [key for key in ids if not is_row(key)]

@@ -1,0 +1,1 @@
+"""Source databases: reaching them, choosing how their tables map, and reading their rows."""

@@ -1,0 +1,132 @@
+"""Rows read as entities, with the type, value and relation edges that their tables' plans give them."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+from itertools import groupby
+
+from builder.store.cells import literal
+from builder.store.graph import Counts, EdgeKey
+from builder.store.plans import is_row
+from builder.store.rows import Row, Rows
+from builder.store.sources import SourceTable
+
+
+class RowGraph:
+    """An edge shows once both of its ends are there, and while no decision hides its class or property."""
+
+    def __init__(self, rows: Rows, lookup: Callable[[Collection[str]], dict[str, str]]) -> None:
+        self.stored, self._lookup = rows, lookup
+        self._last: tuple[set[str], list[Row]] = (set(), [])
+
+    @cached_property
+    def node_of(self) -> dict[str, str]:
+        """For each class and property name in a plan, the node that it stands for."""
+        return self._lookup(self.names())
+
+    def names(self) -> set[str]:
+        return {mention.name for table in self.stored.tables.values() for mention in table.plan.evidence().mentions}
+
+    def entities(self, ids: Collection[str]) -> list[Row]:
+        # Callers ask for a page's nodes, then for its edges, then for its sources.
+        if (wanted := set(filter(is_row, ids))) and wanted != self._last[0]:
+            self._last = wanted, [row for row in self.stored.fetch(wanted) if not row.table.plan.join]
+        return self._last[1] if wanted else []
+
+    def tables_of(self, classes: Collection[str]) -> list[SourceTable]:
+        return [it for it in self._entity_tables() if self.node_of.get(it.plan.concept.name) in classes]
+
+    def sizes(self) -> Counter[str]:
+        """The number of rows of each class."""
+        found = Counter[str]()
+        for table in self._entity_tables():
+            if node := self.node_of.get(table.plan.concept.name):
+                found[node] += table.tally.rows
+        return found
+
+    def counts(self) -> Counts:
+        counts = Counts(entities=sum(table.tally.rows for table in self._entity_tables()))
+        counts.relations = sum(table.tally.links[slot] for table, slot, _ in self._relations())
+        counts.triples = 2 * counts.entities + self.sizes().total() + counts.relations
+        for table in self._entity_tables():
+            counts.triples += sum(table.tally.values[place] for place, _ in self.properties(table))
+        return counts
+
+    def pages(self) -> Iterator[list[str]]:
+        """Every entity's id, in order."""
+        tables = sorted(self._entity_tables(), key=lambda table: table.plan.key.prefix)
+        while tables:
+            # A retired table may share its range with its successor.
+            group = [table for table in tables if table.plan.key.covers(tables[0].plan.key.prefix)]
+            tables, after = tables[len(group) :], ""
+            while page := self.stored.ids(group, after):
+                yield page
+                after = page[-1]
+
+    def properties(self, table: SourceTable) -> list[tuple[int, str]]:
+        """The position and the property of each column that shows."""
+        columns = enumerate(table.plan.columns)
+        return [(at, verb) for at, it in columns if it.property and (verb := self.node_of.get(it.property.name))]
+
+    def outgoing(self, ids: Collection[str], kinds: Collection[str], limit: int | None) -> set[EdgeKey]:
+        rows = sorted(self.entities(ids), key=lambda row: row.table.id)
+        found: set[EdgeKey] = set()
+        relations: list[EdgeKey] = []
+        for owner, group in groupby(rows, lambda row: row.table.id):
+            table, its = self.stored.tables[owner], list(group)
+            if "type" in kinds and (node := self.node_of.get(table.plan.concept.name)):
+                found.update((row.id, "type", "", node) for row in its)
+            if "value" in kinds:
+                found.update(self._values(table, its))
+            if "relation" in kinds:
+                relations += self._foreign_keys(table, its)
+        if rows and "relation" in kinds:
+            relations += [edge for edge, _ in self.joined([row.id for row in rows], limit)]
+        present = self.stored.existing({edge[3] for edge in relations})
+        return found.union(edge for edge in relations if edge[3] in present)
+
+    def incoming(self, ids: Collection[str], kinds: Collection[str], limit: int | None) -> set[EdgeKey]:
+        found: set[EdgeKey] = set()
+        for table in self.tables_of(set(ids)) if "type" in kinds else ():
+            node = self.node_of[table.plan.concept.name]
+            found.update((key, "type", "", node) for key in self.stored.ids([table], limit=limit))
+        if "relation" in kinds and (targets := self.stored.existing(set(filter(is_row, ids)))):
+            verbs = {(table.id, slot + table.plan.join): verb for table, slot, verb in self._relations()}
+            links = self.stored.links_at(self._places(targets, verbs), limit)
+            joined = {other for _, owner, _, other in links if self.stored.tables[owner].plan.join}
+            absent = joined - self.stored.existing(joined)
+            found.update((it[3], "relation", verbs[it[1], it[2]], it[0]) for it in links if it[3] not in absent)
+        return found
+
+    def joined(self, ids: Collection[str], limit: int | None = None) -> list[tuple[EdgeKey, SourceTable]]:
+        """The edges that join tables give these rows."""
+        verbs = {(table.id, 0): verb for table, _, verb in self._relations() if table.plan.join}
+        links = self.stored.links_at(self._places(ids, verbs), limit)
+        return [((node, "relation", verbs[at, 0], other), self.stored.tables[at]) for node, at, _, other in links]
+
+    def _places(self, ids: Collection[str], slots: Collection[tuple[int, int]]) -> list[tuple[str, int, int]]:
+        prefixes = [(owner, slot, self.stored.tables[owner].plan.links[slot].template.prefix) for owner, slot in slots]
+        return [(key, owner, slot) for owner, slot, prefix in prefixes for key in ids if key.startswith(prefix)]
+
+    def _values(self, table: SourceTable, rows: list[Row]) -> Iterator[EdgeKey]:
+        for place, verb in self.properties(table):
+            datatype = table.plan.columns[place].datatype
+            for row in rows:
+                if (cell := row.cells[place]) is not None:
+                    yield row.id, "value", verb, literal(cell, datatype).encode()
+
+    def _foreign_keys(self, table: SourceTable, rows: list[Row]) -> Iterator[EdgeKey]:
+        for link in table.plan.links:
+            if verb := self.node_of.get(link.property.name):
+                targets = link.template.ids([row.cells for row in rows], table.plan.columns)
+                yield from ((row.id, "relation", verb, to) for row, to in zip(rows, targets, strict=True) if to)
+
+    def _relations(self) -> Iterator[tuple[SourceTable, int, str]]:
+        for table in self.stored.tables.values():
+            plan = table.plan
+            for slot, name in enumerate([plan.concept] if plan.join else [link.property for link in plan.links]):
+                if verb := self.node_of.get(name.name):
+                    yield table, slot, verb
+
+    def _entity_tables(self) -> list[SourceTable]:
+        return [table for table in self.stored.tables.values() if table.tally.rows and not table.plan.join]
