@@ -1,7 +1,7 @@
 """Settings. Each field is read from the environment variable `ONTOBUILD_<FIELD>`."""
 
 import os
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 from platformdirs import user_data_path
@@ -23,6 +23,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     llm_url: str = ""
     llm_model: str = ""
     llm_key: str = ""
+    llm_timeout: Annotated[float, msgspec.Meta(gt=0, le=86400)] = 120.0
 
     @classmethod
     def from_environment(cls, **overrides: str) -> "Settings":

@@ -1,8 +1,11 @@
 """The Celery application: `celery -A builder.worker worker` or `beat`. Tasks only delegate."""
 
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from celery import signals
+from filelock import FileLock, Timeout
 
 from builder.errors import InputError, UnavailableError
 from builder.pipeline import broker, control, kinds
@@ -10,6 +13,7 @@ from builder.pipeline.crew import MAX_PROCESSES, collect_garbage_rarely, cores
 from builder.pipeline.steps import run_step
 from builder.pipeline.work import Outcome
 from builder.settings import Settings
+from builder.store import jobs
 from builder.store.database import Database
 
 settings = Settings.from_environment()
@@ -18,8 +22,9 @@ if not settings.broker_url:
 
 app = broker.make_app(settings.broker_url)
 # Each process holds its own models, so one a core, Celery's default, could exhaust a large machine's memory.
-app.conf.worker_concurrency = min(cores(), MAX_PROCESSES)
+app.conf.worker_concurrency = max(2, min(cores(), MAX_PROCESSES))
 collect_garbage_rarely()
+_scratch = TemporaryDirectory(prefix="ontobuild-worker-")
 
 
 @cache
@@ -37,6 +42,17 @@ def _step(job: int) -> None:
         broker.wake(app, database, successor)
 
 
+def _slow_step(job: int) -> None:
+    """One at a time in each worker, so that its other processes stay free for builds."""
+    try:
+        with FileLock(Path(_scratch.name) / "slow.lock", blocking=False):
+            _step(job)
+    except Timeout:
+        with _database().write() as connection:
+            jobs.mark_taken(connection, job)
+        broker.wake(app, _database(), job, delay=3)
+
+
 def _sweep() -> None:
     for job in control.sweep(_database(), settings):
         broker.wake(app, _database(), job)
@@ -44,7 +60,7 @@ def _sweep() -> None:
 
 _RETRIED = {"autoretry_for": (UnavailableError,), "retry_backoff": True, "max_retries": 8, "shared": False}
 for _kind in kinds.KINDS:
-    app.task(_step, name=f"builder.{_kind}", **_RETRIED)
+    app.task(_slow_step if _kind in kinds.SLOW else _step, name=f"builder.{_kind}", **_RETRIED)
 app.task(_sweep, name="builder.sweep", **_RETRIED)
 
 

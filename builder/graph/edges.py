@@ -53,21 +53,23 @@ def _project(claims: Iterable[Claim], look_up: Callable[[str], Name], sign: int,
         if not (end := target if literal else look_up(target).node):
             continue
         if kind in ("domain", "range"):
-            deltas[start, kind, "", end] += sign
+            if not rank or (kind, rank) in look_up(subject).fixed:
+                deltas[start, kind, "", end] += sign
         elif (verb := look_up(predicate)).node:
             if kind == "declaration":
-                _declare(start, verb, end, rank > 0, sign, deltas)
+                _declare(start, verb, end, rank, sign, deltas)
             elif kind == "value":
                 deltas[start, kind, verb.node, end] += sign
             elif start != end:
                 deltas[start, "relation", verb.node, end] += sign * (REMOVED if kind == "unrelate" else 1)
 
 
-def _declare(start: str, verb: Name, end: str, decided: bool, sign: int, deltas: Deltas) -> None:
-    if decided or not verb.fixed:
+def _declare(start: str, verb: Name, end: str, rank: int, sign: int, deltas: Deltas) -> None:
+    fixed = dict(verb.fixed)
+    if not fixed or rank >= max(fixed.values()):
         deltas[start, "declaration", verb.node, end] += sign
     for part, target in (("domain", start), ("range", end)):
-        if part not in verb.fixed:
+        if part not in fixed:
             deltas[verb.node, part, "", target] += sign
 
 

@@ -80,10 +80,11 @@ def _hear(root: Name, said: dict[Said, int], decided: dict[str, str], heads: tup
     root.label = decided.get("label", root.label)
     root.kind = root.kind if root.kind == "property" else decided.get("kind", root.kind)
     root.comment = decided.get("definition", next((text for kind, text, _ in ranked if kind == "definition"), ""))
-    root.fixed = tuple(part for part in ("domain", "range") if part in decided)
+    newest = {kind: rank for kind, _, rank in sorted(said, key=_by_rank)} if decided else {}
+    root.fixed = tuple((part, newest[part]) for part in ("domain", "range") if part in decided)
     wishes: list[Parent] = [(head, HEAD) for head in heads]
     wishes += [(parent, STATED) for kind, parent, _ in ranked if kind == "is_a"]
     if decided:
-        wishes += sorted((parent, rank) for kind, parent, rank in said if kind == "parent")
+        wishes += sorted((parent, rank) for kind, parent, rank in said if kind == "parent" and rank == newest[kind])
         wishes += sorted((parent, -rank) for kind, parent, rank in said if kind == "unparent")
     root.wishes = tuple(wishes)

@@ -50,6 +50,8 @@ class Statement(Struct, frozen=True, array_like=True, gc=False):
     | `parent`, `unparent` | name | | a parent, in place of those inferred; a class that is not its parent |
     | `unrelate` | name | property | name |
     | `domain`, `range` | property | | class or datatype, in place of those derived |
+
+    Of the `parent`, `domain` and `range` statements about one node, only those of the highest rank count.
     """
 
     kind: str

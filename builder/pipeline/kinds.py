@@ -12,8 +12,8 @@ from builder.settings import Settings
 KINDS = {
     # kind: the jobs that may have work once it ends
     "sync": ("build",),  # watched folders to uploads
-    "build": ("relations", "mirror", "registry"),  # uploads to the graph: read, embed, analyse, derive
-    "rebuild": ("prune", "relations", "mirror", "registry"),  # a new graph beside the live one
+    "build": ("mirror", "registry", "relations"),  # uploads to the graph: read, embed, analyse, derive
+    "rebuild": ("prune", "mirror", "registry", "relations"),  # a new graph beside the live one
     "ingest": ("mirror", "registry"),  # database rows after the watermark
     "relations": ("mirror", "registry"),  # the optional LLM pass
     "reembed": (),  # a change of embedding model
@@ -25,6 +25,9 @@ KINDS = {k: tuple(n for n in v if importlib.util.find_spec(f"builder.pipeline.{n
 
 SHARED = frozenset({"build"})
 """Kinds whose steps run on several workers at once. The others have one holder at a time."""
+
+SLOW = frozenset({"relations"})
+"""Kinds whose steps can wait minutes for a reply. They never take the last free worker."""
 
 
 class JobModule(Protocol):

@@ -4,11 +4,13 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from builder.errors import UnavailableError
+from builder.pipeline import kinds
 from builder.pipeline.crew import Crew
 from builder.pipeline.steps import run_step
 from builder.pipeline.work import Outcome
@@ -26,11 +28,18 @@ _BUSY_PAUSE_SECONDS = 0.03
 log = logging.getLogger(__name__)
 
 
+@dataclass
+class _Lane:
+    """Background jobs that take turns on one thread, which lives while there are any."""
+
+    queue: deque[int] = field(default_factory=deque)
+    thread: threading.Thread | None = None
+
+
 class Runner:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
-        self._queue: deque[int] = deque()
-        self._thread: threading.Thread | None = None
+        self._lanes = {slow: _Lane() for slow in (False, True)}
         self._lock, self._closed = threading.Lock(), threading.Event()
 
     def run(self, job_ids: Iterable[int], *, wait: bool) -> None:
@@ -41,13 +50,11 @@ class Runner:
             for job in wanted if wait else ():
                 self._await(job, reached)
         elif wait:
-            self._work(deque(wanted))
+            queue = deque(wanted)
+            self._work(queue, lambda job: None if job in queue else queue.append(job))
         else:
-            with self._lock:
-                self._queue.extend(job for job in wanted if job not in list(self._queue))
-                if self._thread is None:
-                    self._thread = threading.Thread(target=self._work_in_background, daemon=True)
-                    self._thread.start()
+            for job in wanted:
+                self._start_in_background(job)
 
     def job(self, job: int) -> Job:
         with self._database.read() as connection:
@@ -56,30 +63,39 @@ class Runner:
     def close(self) -> None:
         """Lets the step in hand finish. The next sweep does the rest."""
         self._closed.set()
-        if thread := self._thread:
+        if thread := self._lanes[False].thread:
             thread.join()
         if "_app" in self.__dict__:
             self._app.close()
 
-    def _work(self, queue: deque[int]) -> None:
+    def _work(self, queue: deque[int], schedule: Callable[[int], object]) -> None:
         with Crew(self._database, self._settings) as crew:
             while queue and not self._closed.is_set():
                 job = queue.popleft()
                 outcome, following = run_step(self._database, self._settings, job, partial(crew.join, job))
-                with self._lock:
-                    queue.extend(it for it in ([job] if outcome is not Outcome.DONE else following) if it not in queue)
+                for successor in following if outcome is Outcome.DONE else [job]:
+                    schedule(successor)
                 if outcome is Outcome.BUSY:
                     time.sleep(_BUSY_PAUSE_SECONDS)
 
-    def _work_in_background(self) -> None:
+    def _start_in_background(self, job: int) -> None:
+        lane = self._lanes[self.job(job).kind in kinds.SLOW]
+        with self._lock:
+            if job not in list(lane.queue):
+                lane.queue.append(job)
+            if lane.thread is None and not self._closed.is_set():
+                lane.thread = threading.Thread(target=self._drain, args=(lane,), daemon=True)
+                lane.thread.start()
+
+    def _drain(self, lane: _Lane) -> None:
         while True:
             try:
-                self._work(self._queue)
+                self._work(lane.queue, self._start_in_background)
             except Exception:
                 log.exception("a job was left for the next sweep")
             with self._lock:
-                if not self._queue or self._closed.is_set():
-                    self._thread = None
+                if not lane.queue or self._closed.is_set():
+                    lane.thread = None
                     return
 
     @cached_property

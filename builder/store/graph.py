@@ -53,8 +53,8 @@ class Name(Struct, array_like=True, gc=False):
     """The name whose group it has joined, if not its own."""
     node: str = ""
     kind: str = ""
-    fixed: tuple[str, ...] = ()
-    """Which of `domain` and `range` a person has set for this property."""
+    fixed: tuple[tuple[str, int], ...] = ()
+    """Which of `domain` and `range` a person has set for this property, each with the newest decision's rank."""
 
     # The rest is set on the root of a group only.
     members: tuple[str, ...] = ()

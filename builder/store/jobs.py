@@ -98,10 +98,14 @@ def mark_woken(connection: Connection, job: int, quiet: float) -> str | None:
     return kind
 
 
+def mark_taken(connection: Connection, job: int) -> None:
+    connection.execute(update(jobs).where(_still_open(job)).values(woken=0))
+
+
 def begin_step(connection: Connection, job: int, holder: str, stale_after: float) -> Job | None:
     """Takes the job, unless another holder is alive. Steps that may run side by side pass an empty holder."""
     now = time.time()
-    connection.execute(update(jobs).where(_still_open(job)).values(woken=0))
+    mark_taken(connection, job)
     free = _still_open(job) & ((jobs.c.holder == "") | (jobs.c.heartbeat < now - stale_after))
     values = {"state": "running", "started": func.coalesce(jobs.c.started, now), "heartbeat": now, "holder": holder}
     row = connection.execute(update(jobs).where(free).values(values).returning(*_COLUMNS)).first()

@@ -56,7 +56,7 @@ def test_spellings_of_one_class_give_one_node(collection):
         collection,
         {
             "a": "We tested a Heat Pump.",
-            "b": "The heat pump works.",
+            "b": "The heat pump is quiet.",
             "c": "They sell heat pumps.",
             "d": "A pump broke.",
         },

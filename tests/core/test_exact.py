@@ -87,7 +87,7 @@ def test_any_history_gives_the_fresh_export(builder, monkeypatch, tmp_path):
 def test_old_names_move_under_new_ones_and_back(collection):
     moves = {
         "상호저축은행": "저축은행",
-        "해외건설협회": "건설협회",
+        "태양광발전설비": "발전설비",
         "산업용냉각펌프": "냉각펌프",
         "소형냉각펌프": "냉각펌프",
         "신용협동조합": "협동조합",
@@ -99,9 +99,7 @@ def test_old_names_move_under_new_ones_and_back(collection):
     }
 
     def naming(names):
-        return "\n\n".join(
-            f"They inspect {name}s." if name.isascii() else f"정부는 {name}도 점검한다." for name in names
-        )
+        return "\n\n".join(f"They inspect {name}s." if name.isascii() else f"{name}도 점검한다." for name in names)
 
     add(collection, {"old": naming(moves)})
     before = export(collection)

@@ -39,7 +39,7 @@ def test_plain_celery_builds_both_languages_rebuilds_and_survives_a_repeated_tas
     job = add(collection, texts, wait=False).job
     for _ in range(3):
         app.send_task("builder.build", (job,))
-    with Worker(command=(*CELERY, "worker"), **deployment):
+    with Worker(command=(*CELERY, "worker", "--loglevel=INFO"), **deployment):
         assert collection.build().state == "done"
         app.send_task("builder.build", (job,))
         assert collection.rebuild().state == "done"
