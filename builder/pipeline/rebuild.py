@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from builder import language
 from builder.graph.derive import derive
 from builder.graph.writer import Writer, writing
-from builder.pipeline import prepare
+from builder.pipeline import decide, prepare
 from builder.pipeline.amend import amend
 from builder.pipeline.work import Outcome, Work
 from builder.settings import Settings
@@ -99,6 +99,8 @@ def _extend(
 
 def _switch(writer: Writer, shadow: int) -> None:
     live = GraphTables(writer.connection, writer.collection.graph)
-    derive(GraphTables(writer.connection, shadow), live.units(live.unit_ids("database") + live.unit_ids("decision")))
+    derive(
+        GraphTables(writer.connection, shadow), live.units(live.unit_ids("database")) | decide.units_in_force(writer)
+    )
     collections.change(writer.connection, writer.collection.id, graph=shadow, shadow=None)
     writer.change.everything = True

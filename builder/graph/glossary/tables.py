@@ -1,0 +1,102 @@
+"""Glossaries that are a list of terms, or a table of term, parent, synonyms and definition."""
+
+import re
+from collections.abc import Iterator
+
+from builder.documents.decoding import decode
+from builder.documents.text import one_line, split_lines
+from builder.errors import InputError
+from builder.graph.glossary.entries import Entry
+from builder.language import name_key
+
+_LISTS = ("", ".txt", ".text", ".md")
+SUFFIXES = (*_LISTS, ".csv", ".tsv")
+
+_HEADERS = {
+    "term": "term|name|label|class|concept|preferred term|preferred label|용어|용어명|표준용어|표준용어명|이름|명칭",
+    "parent": "parent|parent term|broader|broader term|superclass|상위어|상위|상위용어|상위개념|상위분류|부모",
+    "synonyms": "synonym|alias|aliases|alternative label|abbreviation|동의어|유의어|별칭|약어|이음동의어",
+    "definition": "definition|description|meaning|정의|설명|용어설명|용어정의|뜻",
+}
+_COLUMN_OF = {name_key(name, False): column for column, names in _HEADERS.items() for name in names.split("|")}
+_HEADER_WITHIN = 20
+_NOTHING = frozenset({"", "-", "–", "—", "n/a", "#n/a", "null", "없음", "해당없음"})
+_BULLET = re.compile(r"(?:[-*•·] |\d{1,6}[.)] )")
+# A comma parts synonyms, but not the digits of 1,000 or 2,4-D.
+_SYNONYM_MARKS = re.compile(r"[;|\r\n]|,(?!\d)|(?<!\d),")
+_PARENT_MARKS = re.compile(r"[;|\r\n]")
+
+Row = list[str]
+
+
+def read(suffix: str, content: bytes) -> list[Entry]:
+    text = decode(content).replace("\x00", "")
+    if "\ufffd" in text:
+        raise InputError("some characters were lost when it was saved; save the original again as UTF-8")
+    if suffix in _LISTS and not re.search(r"\S\t+\S", text):
+        return list(_listed(text))
+    return list(_tabled(_rows(text, suffix != ".csv")))
+
+
+def _listed(text: str) -> Iterator[Entry]:
+    for number, line in enumerate(split_lines(text), start=1):
+        if not line.startswith("# ") and name_key(line, True):
+            yield Entry(f"line {number}", line[marker.end() :] if (marker := _BULLET.match(line)) else line)
+
+
+def _rows(text: str, tabbed: bool) -> list[Row]:
+    from builder.documents.formats.delimited import _fit, _records
+
+    return _records(text, max("\t;,|", key=lambda it: _fit(text[:200_000], it)))
+
+
+def _tabled(rows: list[Row]) -> Iterator[Entry]:
+    start, columns = _header(rows)
+    width = max(map(len, rows[start - 1 : start])) if start else len(columns)
+    # A parent is cut at its marks only if it is no term as it stands: "음식점업; 주점 포함".
+    terms = {one_line(cell) for row in rows[start:] for cell in _cells(row, columns, "term")}
+    for number, row in enumerate(rows[start:], start=start + 1):
+        if any(map(str.strip, row[width:])):
+            raise InputError(f"row {number} has more cells than the table has columns: quote a cell that holds a comma")
+        if start and row == rows[start - 1]:  # the header again, where two files were joined
+            continue
+        term, *_ = _cells(row, columns, "term") or [""]
+        parents = [
+            part
+            for cell in _cells(row, columns, "parent")
+            for part in ([cell] if one_line(cell) in terms else _PARENT_MARKS.split(cell))
+        ]
+        synonyms = [part for cell in _cells(row, columns, "synonyms") for part in _SYNONYM_MARKS.split(cell)]
+        definition = one_line(" ".join(_cells(row, columns, "definition")))
+        if term:
+            yield Entry(f"row {number}", one_line(term), "class", _tidy(parents), _tidy(synonyms), definition)
+        elif parents or synonyms or definition:
+            raise InputError(f"row {number} has no term")
+
+
+def _header(rows: list[Row]) -> tuple[int, list[str]]:
+    """How many rows stand above the first term, and what each column holds."""
+    filled = [(number, row) for number, row in enumerate(rows, start=1) if any(map(str.strip, row))][:_HEADER_WITHIN]
+    narrow = all(sum(bool(cell.strip()) for cell in row) == 1 for _, row in filled)
+    for number, row in filled[:1] if narrow else filled:
+        columns = [_COLUMN_OF.get(name_key(re.sub(r"\(.*", "", one_line(cell[:80])), False), "") for cell in row]
+        known = set(columns) - {""}
+        if "term" in known and (narrow or sum(bool(cell.strip()) for cell in row) > 1):
+            return number, columns
+        if len(known) > 1:
+            raise InputError(f"the header in row {number} has no column named 'term' or '용어'")
+    if narrow:
+        return 0, ["term"]
+    raise InputError(
+        "a table needs a header that names its columns: term, and any of parent, synonyms and definition "
+        "(용어, 상위어, 동의어, 정의). Save a plain list of terms as .txt"
+    )
+
+
+def _cells(row: Row, columns: list[str], wanted: str) -> list[str]:
+    cells = [cell for column, cell in zip(columns, row, strict=False) if column == wanted and one_line(cell)]
+    return cells if wanted == "term" else [cell for cell in cells if one_line(cell).lower() not in _NOTHING]
+
+
+def _tidy(names: list[str]) -> list[str]:
+    return [name for name in map(one_line, names) if name]
