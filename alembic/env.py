@@ -9,7 +9,7 @@ from builder.store.database import connect
 
 
 def run(connection: Connection) -> None:
-    context.configure(connection=connection, target_metadata=schema.all_tables(), render_as_batch=True)
+    context.configure(connection=connection, target_metadata=schema.all_tables())
     with context.begin_transaction():
         context.run_migrations()
     schema.steady_plans(connection)
