@@ -36,6 +36,7 @@ class Document:
                 if surname not in self.names and not (self.subject and self.subject.name == surname):
                     self._rename(surname, replace(self.mentions[surname], name=qualified(surname, document)))
         self._follow_chains()
+        self.subject = self.subject and self.names.get(self.subject.name, self.subject)
         self._note_kinds(analyses)
 
     def _find_subject(self, first: Analysis) -> Mention | None:
@@ -45,6 +46,8 @@ class Document:
         if heading is None or heading.name is None:
             return opening if opening and opening.name[0] not in UNBOUND else None
         title = heading.name
+        if opening and opening.name.startswith(title.name + "("):
+            return opening
         key, bracket, _ = title.name.partition("(")
         front, comma, region = title.spelling.partition(", ")
         # "Salem, Oregon" is one of the Salems. "Charles, Prince of Wales" is a whole name, which others cite in full.
@@ -55,7 +58,7 @@ class Document:
         if (
             opening
             and opening.name != title.name
-            and (title.name.startswith(opening.name + "(") or _is_same(opening, title))
+            and (opening.name.partition("(")[0] == title.name.partition("(")[0] or _is_same(opening, title))
         ):
             self._rename(opening.name, title)
         return title
@@ -126,28 +129,26 @@ class Document:
         elif wanted == _PERSON:
             fits = broad.name == _PERSON if broad else topic.kind == "entity" and not topic.heads
         else:
-            fits = wanted in ("", topic.name, *topic.heads) or wanted in self.kinds.get(topic.name, ())
+            fits = wanted in ("", topic.name.partition("(")[0], *topic.heads) or wanted in self.kinds.get(
+                topic.name, ()
+            )
             fits = fits or (wanted == "company" and broad is not None and broad.name == "organization")
         return topic if fits else None
 
 
 def _is_same(opening: Mention, title: Mention) -> bool:
-    """Whether the opening sentence's subject is the title in other words: "Frank Wright Tuttle", "Frank Tuttle"."""
+    """Whether the opening sentence's subject is the title in other words."""
     if opening.kind != "entity" or title.kind != "entity":
         return False
     ours, theirs = (name.spelling.replace(",", " ").split() for name in (opening, title))
-    shared = {word for word in ours if word[0].isupper() and word != "The"}.intersection(theirs)
-    if len(ours) == 1:
-        return (ours[0] == theirs[0] and theirs[1:2] == ["of"]) or title.spelling.startswith(ours[0] + ",")
+    if theirs[: len(ours)] == ours != theirs:
+        # "Anne" for "Anne of Cleves" and "Bellas Artes" for "Bellas Artes station"; not "Acme" for "Acme Annual Report".
+        return theirs[len(ours)].islower() or title.spelling.startswith(opening.spelling + ",")
     if len(theirs) == 1:
         return theirs[0] in (ours[0], ours[-1])
-    if set(ours) < set(theirs) and ours[0] == theirs[0]:
-        return "of" in theirs or "," in title.spelling
-    return (
-        len(shared) > 1
-        and (ours[-1] == theirs[-1] or ours[0] == theirs[0] or set(theirs) <= set(ours))
-        and (len(ours) >= len(theirs) or "," in title.spelling or ours[0] == theirs[0])
-    )
+    # "Frank Wright Tuttle" for "Frank Tuttle".
+    shared = {word for word in ours if word[0].isupper() and word != "The"}.intersection(theirs)
+    return len(shared) > 1 and (ours[0] == theirs[0] or ours[-1] == theirs[-1] or set(theirs) <= set(ours))
 
 
 def _short_forms(spelling: str) -> set[str]:

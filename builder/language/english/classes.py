@@ -22,6 +22,8 @@ _FIXED = {tuple(phrase.split()) for phrase in words("nouns", "fixed")}
 _PRIVATIVE = words("nouns", "privative")
 _PREFIX = re.compile("|".join(sorted(words("nouns", "prefixes"))))
 _BROAD = {noun: broad for broad in (PERSON, PLACE, ORGANIZATION) for noun in words("nouns", broad.name)}
+_PERSON_ENDINGS = ("ist", "man", "ician", "grapher", "person")
+_NOT_PEOPLE = words("nouns", "not people")
 _RELATING_ENDINGS = ("al", "ic", "ar", "ary")
 _AFTER_HEAD = re.compile(r" (?:of|for|in|on|to|with|from|by|at|against|under|de|au|à|al|alla|con) | ?\(")
 _LONGEST_COMPOUND = 3
@@ -66,9 +68,7 @@ def broad_class(noun: str) -> Mention | None:
     """Person, organization or place, if every such thing is one."""
     if noun in _BROAD:
         return _BROAD[noun]
-    return (
-        PERSON if len(noun) > 5 and noun.endswith(("ist", "man", "ician", "grapher")) and noun[-4:] != "list" else None
-    )
+    return PERSON if len(noun) > 5 and noun.endswith(_PERSON_ENDINGS) and noun not in _NOT_PEOPLE else None
 
 
 def _heads(phrase: str) -> tuple[str, ...]:
@@ -89,8 +89,8 @@ def _heads(phrase: str) -> tuple[str, ...]:
             break
     else:
         found += _inner_head(parts[-1])
-        if parts[-1] in _BROAD and parts[-1] not in AMBIGUOUS and _BROAD[parts[-1]].name != parts[-1]:
-            found.append(_BROAD[parts[-1]].name)
+        if (broad := broad_class(parts[-1])) and parts[-1] not in AMBIGUOUS and broad.name != parts[-1]:
+            found.append(broad.name)
     return tuple(filter(None, (name_key(head, False) for head in found[-_MOST_HEADS:])))
 
 

@@ -93,7 +93,11 @@ def _read_phrases(
     while position + 1 < sentence.end:
         position += shape[position : position + 2] == ",p" and last == "@"
         link = tokens[position]
-        if shape[position] not in "po4" or (link, verbs[0]) == ("as", "known"):
+        if (
+            shape[position] not in "po4"
+            or (link, verbs[0]) == ("as", "known")
+            or shape[position - 1 : position + 1] == "ro"
+        ):
             break
         if last and (
             link not in ("in", "on", "at", "by") or not {last, shape[position + 1 : position + 2]} & {"@", "Y"}

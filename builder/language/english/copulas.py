@@ -10,7 +10,8 @@ from builder.language.english.tokens import CODES
 from builder.language.evidence import Mention
 from builder.language.lexicon import singular, words
 
-_MODIFIERS = r'(?:[jrdgnAY012QDNTH"/-]|E=*+|(?<=[j=E])[,c](?=[jE])){0,10}'
+# A participle may come before the nouns but not after one, or "a film starring two actors" would be an actor.
+_MODIFIERS = r'(?:[jrdgAY012QDNTH"/-]|E=*+|(?<=[j=E])[,c](?=[jE])|n(?=[nsjE/-])){0,10}'
 _COPULA = re.compile(rf"r?l?r?br{{0,2}}(?:(?P<article>[at]|2ot)?(?P<phrase>{_MODIFIERS}[ns])(?![ns'])|(?P<where>p))")
 _NEXT_NOUN = re.compile(r"(?:,?c|,|/)[at]?(?P<phrase>(?:[jgn]|d(?<![,c]d)){0,4}[ns])(?![ns'Ebw])")
 _SHARES_HEAD = re.compile(r"(?:,n){0,3}(?:,?c|/)[jn]{1,2}n(?!n)")
@@ -55,12 +56,12 @@ def _read_noun(sentence: Sentence, subject: Mention, start: int, end: int) -> in
     noun = singular(line.words[end - 1].lower())
     kind_ = class_at(line, start, end)
     # In "a rock and pop band", rock is no kind of its own.
-    if kind_ and kind_.name != subject.name and (broad_class(noun) or not _SHARES_HEAD.match(line.shape, end)):
+    if kind_ and (broad_class(noun) or not _SHARES_HEAD.match(line.shape, end)):
         if subject.kind == "entity":
-            sentence.state("is_a", subject, None, kind_)
+            sentence.is_a(subject, kind_)
             _note_type(sentence, subject, noun, start)
         elif line.words[start - 1] != "the":
-            sentence.state("is_a", subject, None, kind_)
+            sentence.is_a(subject, kind_)
             sentence.define(subject)
     spelling = _predicate(noun, link)
     return (spelling and relate_names(sentence, subject, spelling, end + 1)) or end

@@ -73,7 +73,7 @@ def _is_common(line: Line) -> bool:
 def _proper(line: Line) -> tuple[Mention | None, Mention | None]:
     """The whole text as an entity, less an honorific that running text would also lose."""
     start, end, kind = 0, len(line.words), "name" if _PROPER_PHRASE.fullmatch(line.shape) else "quoted"
-    if line.shape[0] in "TN" and CHAIN.fullmatch(line.shape) and cut(line.shape)[0][1:] == (end, "person"):
+    if line.shape[0] in "TNQ" and CHAIN.fullmatch(line.shape) and cut(line.shape)[0][1:] == (end, "person"):
         start, end, kind = cut(line.shape)[0]
     name, broad = entity(line.text(start, end), line.shape[start:end], kind)
     return (name, broad) if name.name else (None, None)

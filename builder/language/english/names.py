@@ -11,24 +11,33 @@ from builder.language.keys import name_key
 from builder.language.lexicon import is_common_noun, singular, singular_phrase, words
 
 _WORD = "[PQFGDTNHKIJRM]"
+_LINK = r"[op]t?|[c'4at]|,[1Q]?(?=[NK])"
+_NICKNAME = r'(?<=[GPI])"[PQG]{1,2}"(?=[PQG])'
+# In quotation marks a name is in title case, unless a noun announces it: the film "La dolce vita".
+_QUOTED = r"(?:(?<=n\")[PQFG][^\".?=E]{0,7}?|[PQFGDTNHIJRM0Y][A-Z0-9@=atopcfb4|&,:'.?-]{0,14}?(?<![a-z4|]))(?<![&,:-])"
 CHAIN = re.compile(
-    rf'"(?P<quoted>[PQFGDTNHIJRM0Y][A-Z0-9@=atopcfb4|&,:\'.?-]{{0,14}}?(?<![a-z4|&,:-]))[,.]?"'
-    rf"|(?:1(?=[QHTN]))?{_WORD}(?:{_WORD}|(?:f{{1,2}}|[&c'4at]|[op]t?|,1?(?=[NK])){_WORD}){{0,20}}+(?:0(?![-0nsxzj%2]))?"
+    rf'"(?P<quoted>{_QUOTED})[,.]?"'
+    rf"|(?:1(?=[QHTN]))?{_WORD}(?:(?:f{{1,2}}|&|{_LINK}|{_NICKNAME})?{_WORD}){{0,20}}+(?:0(?![-0nsxzyj%2]))?"
 )
-_PARTS = re.compile(r"([op]t?|[c'4at]|,1?(?=N))")
+"""Capitalised words and the small words between them. `cut` decides where the names in it part."""
+_PARTS = re.compile(r"([op]t?|[c'4at]|,[1Q]?(?=N))")
 _TITLED = re.compile(
     r"(?P<before>.*?)Q{0,2}(?:(?P<honorific>[TN]*T)(?=[GPIJQ])|[TN]*N(?=[GPI][^,]|G$))(?P<name>[^HKo4]*(?:o.*)?)"
 )
 _PERSON = re.compile(
-    r"(?:G[GI]*|I+|J)f*[GPQ][GPf]*[RJ]?|G+R?ot?[^H]+|G+R|G+tQ|[GP][^Ho,]*(?:o[^,]*)?,1?N.*|N[GP]R?(?:o.*)?"
+    r"(?:G[GI]*|I+|J)f*[GPQNT][GPf]*[RJ]?"  # Ann B. Lee
+    r"|G+R?ot?[^H]+|G+R|G+tQ"  # Anne of Cleves, Henry VIII, Peter the Great
+    r"|[GP][^Ho,]*(?:o[^,]*)?,[1Q]?N.*|N[GP]R?(?:o.*)?"  # John, 2nd Earl of Mar; Queen Anne
 )
-_LOOSE_MARK = re.compile(r"(?<=\w)(?: ?(?=-\w|['’]s\b|,)|(?=- \w))(.) ?(?<!, )")
 _OFFICE = re.compile(r"Q?T+|N")
 _NO_NAME = re.compile(r"[FMIRKTN1]+0?|[QD]?[TN]+|H")
+_LOOSE_MARK = re.compile(r"(?<=\w)(?: ?(?=-\w|['’]s\b|,)|(?=- \w))(.) ?(?<!, )")
+"""The stray spaces of "Baden- Durlach" and "Macy 's"."""
 
 COUNTRIES = frozenset(name_key(name, True) for name in words("names", "countries"))
 STATES = frozenset(name_key(name, True) for name in words("names", "states"))
 _PLACES = COUNTRIES | STATES | {name_key(name, True) for name in words("names", "cities")}
+_NEVER_ALONE = words("names", "never alone")
 _EVENTS = words("names", "events")
 _LEADING = words("names", "leading")
 _DOCUMENT_PARTS = words("names", "headings")
@@ -57,7 +66,7 @@ def mark_names(line: Line, title: tuple[list[str], Mention] | None) -> None:
                 continue
             if before in "tqaY" and kind != "quoted" and (found := _after_determiner(line, start, end)):
                 start, name, broad = *found, None
-            elif kind == "none":
+            elif kind == "none" or (end - start == 1 and not quoted and line.words[start] in _NEVER_ALONE):
                 continue
             else:
                 name, broad = entity(line.text(start, end), shape[start:end], kind)
@@ -98,7 +107,9 @@ def _mark_title(line: Line, title: list[str], name: Mention) -> None:
         end = start + size
         if tokens[start + 1 : end] != title[1:] or codes[start] == "=" or _LONGER.match(shape, end):
             continue
-        if not (start and shape[start - 1] in "PQGHI"):
+        # A first word is in lower case here either because it opens a sentence or because it is an ordinary word.
+        is_ordinary = first != "The" and line.text(start, start + 1)[0] != first[0]
+        if not is_ordinary and not (start and shape[start - 1] in "PQGHI"):
             line.names[start] = name
             codes[start:end] = "E".ljust(size, "=")
     line.shape = "".join(codes)
@@ -133,9 +144,12 @@ def _joins(left: str, link: str, right: str) -> bool:
     if link == "c":
         # "Food and Drug Administration", "Department of Health and Human Services".
         inside = right[-1] == "H" if left == last else "H" in left and "H" not in right
-        return inside and last == "Q" and right[0] == "Q" and "c" not in left
+        if "No" in left and "c" not in left:
+            return right == "P"  # Prince of Waldeck and Pyrmont
+        return inside and last in ("Q", "PQ") and right[0] == "Q" and "c" not in left
     if link == "'":
-        return last[-1] in "QNJ" and last[0] != "G" and right[0] in "HQ" and right[-1] in "HQ"
+        owner = last[0] == "J" or (last[-1] in "QN" and last[0] != "G")
+        return owner and right[0] in "HQ" and right[-1] in "HQ"
     if link == "4":
         return last[-1] == "H" and right[0] in "QD"
     if link[0] == ",":
@@ -147,6 +161,8 @@ def _joins(left: str, link: str, right: str) -> bool:
 
 
 def _joins_of(left: str, last: str, link: str, right: str) -> bool:
+    if right[0] in "NT" and len(right) > 1:
+        return False
     if last[-1] == "N":
         return "H" not in right and "K" not in right
     if last[-1] in "HR":
@@ -204,7 +220,7 @@ def entity(spelling: str, codes: str, kind: str) -> tuple[Mention, Mention | Non
         broad = ORGANIZATION
     elif "H" in codes:
         heads, broad = _read_head(spelling.split(), codes)
-    elif _PERSON.fullmatch(codes):
+    elif _PERSON.fullmatch(codes) or '"' in codes:
         broad = PERSON
     return Mention(key, spelling, "entity", heads), broad
 

@@ -52,7 +52,7 @@ def read_patterns(sentence: Sentence) -> None:
         _description(sentence, match)
     for match in _EXAMPLES.finditer(shape, start, end):
         _examples(sentence, match)
-    if "cq" in shape or "|q" in shape:
+    if shape.find("cq", start, end) >= 0 or shape.find("|q", start, end) >= 0:
         _and_others(sentence, end)
     for match in _SHORT_FORM.finditer(shape, start + 1, sentence.end):
         _abbreviation(sentence, match)
@@ -93,8 +93,8 @@ def _members(sentence: Sentence, kind: Mention, position: int, end: int, names_o
         if named not in (None, is_name) or (names_only and not is_name):
             return
         member = line.names[line.shape.index("E", start)] if is_name else class_at(line, start, stop)
-        if member and member.name != kind.name:
-            sentence.state("is_a", member, None, kind)
+        if member:
+            sentence.is_a(member, kind)
         if last or not item["link"]:
             return
         position, last, named = item.end(), item["link"] != ",", is_name
@@ -107,10 +107,10 @@ def _description(sentence: Sentence, match: re.Match[str]) -> None:
     broad = broad_class(noun)
     if not (broad or len(match[0]) == 3) or _MODIFIES.match(line.shape, match.end()) or name.kind != "entity":
         return
-    known = line.passage.analysis.types.get(name.name)
+    known = sentence.types.get(name.name)
     phrase = _NOUNS_BEFORE.search(line.shape, max(sentence.start, end - 3), end)
     if phrase and (known is broad or known is None) and (kind := class_at(line, *phrase.span())):
-        sentence.state("is_a", name, None, kind)
+        sentence.is_a(name, kind)
         if broad:
             line.passage.classify(name, broad)
 
@@ -130,9 +130,9 @@ def _life_dates(sentence: Sentence, name: Mention, bracket: int) -> None:
         sentence.measure(name, f"{cue} on", *match.span("born"))
     # Bare years may be a reign or a run on television, unless the sentence goes on to say who this was.
     elif match["died"] and line.shape[match.start() - 1] != "d" and _WAS.match(line.shape, close + 1):
-        if "@" not in match[0] and line.passage.analysis.types.get(name.name) is not PERSON:
+        if "@" not in match[0] and sentence.types.get(name.name) is not PERSON:
             return
-        if line.passage.analysis.types.get(name.name, PERSON) is not PERSON:
+        if sentence.types.get(name.name, PERSON) is not PERSON:
             return
         sentence.measure(name, "born on", *match.span("born"))
         sentence.measure(name, "died on", *match.span("died"))
@@ -150,7 +150,7 @@ def _address(sentence: Sentence, name: Mention, start: int, comma: int) -> bool:
     match = _ADDRESS.match(line.shape, comma, sentence.end)
     if not match or name.name in COUNTRIES or name.kind != "entity":
         return False
-    region, types = line.names[comma + 1], line.passage.analysis.types
+    region, types = line.names[comma + 1], sentence.types
     if not (region.name in COUNTRIES or (region.name in STATES and name.name not in STATES)):
         return False
     if types.get(name.name, PLACE) is PLACE and start > sentence.start and CODES[line.words[start]] != "D":
@@ -165,7 +165,7 @@ def _apposition(sentence: Sentence, name: Mention, after: re.Match[str]) -> None
     match = _APPOSITION.match(line.shape, after.end(), sentence.end)
     if not match or name.kind != "entity":
         return
-    noun, known = line.words[match.end("phrase") - 1], line.passage.analysis.types.get(name.name)
+    noun, known = line.words[match.end("phrase") - 1], sentence.types.get(name.name)
     before = line.shape[after.start() - 1] if after.start() > sentence.start else ""
     if match["next"] == "o":
         # After "son of A, brother of B", the brother is not A.
@@ -174,7 +174,7 @@ def _apposition(sentence: Sentence, name: Mention, after: re.Match[str]) -> None
     elif match["article"] == "a" and before != "," and known in (None, broad_class(noun)):
         kind = class_at(line, *match.span("phrase"))
         if kind and (broad_class(noun) or not before):
-            sentence.state("is_a", name, None, kind)
+            sentence.is_a(name, kind)
 
 
 def _other_name(sentence: Sentence, name: Mention, position: int) -> None:
@@ -238,5 +238,5 @@ def _definition(sentence: Sentence, match: re.Match[str]) -> None:
         line.names[start] = term
     sentence.define(term)
     genus = _DEFINED_KIND.match(line.shape, match.end(), sentence.end)
-    if genus and (kind := class_at(line, *genus.span("phrase"))) and kind.name != term.name:
-        sentence.state("is_a", term, None, kind)
+    if genus and (kind := class_at(line, *genus.span("phrase"))):
+        sentence.is_a(term, kind)

@@ -2,22 +2,26 @@
 
 from functools import lru_cache
 
-from builder.language.analysis import NOT_A_PERSON
+from msgspec.structs import replace
+
+from builder.language.analysis import NOT_A_PERSON, TOPIC
 from builder.language.english.classes import PERSON, PLACE
 from builder.language.english.names import anaphor
-from builder.language.english.tokens import Line
+from builder.language.english.tokens import CODES, Line
 from builder.language.evidence import Mention, Value
-from builder.language.keys import predicate
+from builder.language.keys import predicate, qualified
 from builder.language.lexicon import sections, words
 from builder.language.values import parse_value
 
 NAME = r'"?E=*+"?'
 PHRASE = r"[jn]{0,5}[ns]"
 BRACKET = r"(?:\([^()]{0,60}+(?:\([^()]{0,20}+\)[^()]{0,40}+){0,2}\))"
-_LONGEST_DEFINITION = 600
+_LONGEST_DEFINITION = 280
 
 _SAME = dict(entry.split(" = ") for entry in sections("verbs")["same"])
 _RANGES = dict.fromkeys(words("verbs", "to a person"), PERSON) | dict.fromkeys(words("verbs", "to a place"), PLACE)
+_WORKS = words("nouns", "works")
+_METACLASSES = words("nouns", "metaclasses")
 _OF_A_PERSON = words("verbs", "of a person")
 
 
@@ -57,6 +61,17 @@ class Sentence:
 
     def state(self, kind: str, subject: Mention, link: Mention | None, target: Mention | Value | str) -> None:
         self.line.passage.state(kind, subject, link, target, *self.span)
+
+    def is_a(self, subject: Mention, kind: Mention) -> None:
+        head = kind.spelling.rpartition(" ")[2]
+        if subject.name == kind.name or (subject.kind == "class" and head in _METACLASSES):
+            return
+        self.state("is_a", subject, None, kind)
+        # The film "Comedy" is a namesake of the class of comedies, and must not merge with it.
+        if head in _WORKS and subject.kind == "entity" and subject.name[0] != TOPIC and "(" not in subject.name:
+            title = subject.spelling.lower().split()
+            if len(title) < 3 and title[0] != "the" and all(CODES[word] in "nxj" for word in title):
+                self.line.passage.shorten(subject.name, replace(subject, name=qualified(subject.name, head)))
 
     def relate(self, subject: Mention, spelling: str, target: Mention) -> None:
         link = _property(spelling)

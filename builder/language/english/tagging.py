@@ -5,8 +5,10 @@ import re
 from builder.language.english.tokens import CODES, Line
 from builder.language.lexicon import tags, words
 
-# An abbreviation's full stop also ends the sentence if a function word follows: "in the U.S. It was".
-_END = re.compile(r'[.?]++(?:"(?=[A-Z"]))?+\)?+(?=[A-Z"(0-2_])|[IJK](?=F)')
+# None ends inside a short bracket. An abbreviation's stop ends one if a function word follows: "in the U.S. It was".
+_END = re.compile(
+    r'\([^()]{1,40}+(?<!\.)\)|(?P<end>[.?](?<![.?].)[.?]*+(?:"(?=[A-Z"]))?+\)?+(?=[A-Z"(0-2_])|[IJK](?=F))'
+)
 _DATE = re.compile(r"[01]o?M(?:,?Y|0(?![nsxz]))?|M[01](?:,?Y|,0(?![nsxz]))?|M,?Y")
 _INNER_CAPITAL = re.compile(r'[QHTN](?<=[^.?"].)')
 _NAME_GOES_ON = re.compile(r"[PQGHNTRIJKD]|[o&f]t?[PQGHD]|\([0-9YM@]")
@@ -35,7 +37,11 @@ _NOUNS = str.maketrans("xzy", "nss")
 def split_sentences(line: Line) -> list[tuple[int, int]]:
     """Where each sentence starts and ends. A first word that is capitalised only for being first is lowered."""
     shape = _DATE.sub(lambda date: "@".ljust(len(date[0]), "="), line.shape) if "M" in line.shape else line.shape
-    ends = [match.end() - (match[0][-1] == '"' and _is_spaced(line, match.end() - 1)) for match in _END.finditer(shape)]
+    ends = [
+        match.end() - (match[0][-1] == '"' and _is_spaced(line, match.end() - 1))
+        for match in _END.finditer(shape)
+        if match["end"]
+    ]
     sentences = list(zip([0, *ends], [*ends, len(shape)], strict=True))
     codes, inner = list(shape), None
     for start, _ in sentences:

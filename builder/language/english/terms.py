@@ -48,7 +48,7 @@ def search_terms(text: str) -> list[str]:
 
 def parse_question(text: str) -> Question:
     """Every run of words is a candidate, since people type names without their capitals."""
-    tokens = [token for token in TOKEN.finditer(text) if token[0][0].isalnum()]
+    tokens = [token for token in TOKEN.finditer(text) if token[0][-1].isalnum() or token[0][0].isalnum()]
     spans: dict[Span, None] = {}
     for position, first in enumerate(tokens):
         content = False

@@ -27,7 +27,7 @@ TOKEN = re.compile(
     r"([a-z]++(?=[ ,])|[,()]"
     rf"|(?=[\w.]{{1,6}}?\.)(?:(?:[A-Za-z]\.){{2,}}+|[A-Z]\.|(?:{_ABBREVIATIONS})\.)"
     r"|\d++(?:[.,:]\d++){0,5}+(?!\w|-[^\W\d])"
-    r"|\w++(?:(?:- ?| -(?=[^\W\d])|&|['’](?![sS]\b)|(?<=\b[DOd])['’] |"
+    r"|\w++(?:(?:- ?| -(?=[^\W\d])|–(?=[A-Z])|&|['’](?![sS]\b)|(?<=\b[DOd])['’] |"
     r"\.(?=(?:com|org|net|js|io)\b))\w++)*+(?:\+\+|#)?"
     r"|['’][sS]\b|``|''|\S)"
 )
@@ -45,7 +45,7 @@ _PUNCTUATION = (
 _OPEN_CLASSES = {"NN": "n", "NNS": "s", "VB": "v", "VBP": "v", "VBZ": "w", "VBD": "d", "VBN": "d", "VBG": "g"}
 _OPEN_CLASSES |= {"JJ": "j", "JJR": "j", "JJS": "j", "RB": "r", "RBR": "r", "RBS": "r", "IN": "p", "CD": "2", "UH": "_"}
 _ENDINGS = [("ly", "r"), ("ed", "d"), ("ing", "g"), ("ss", "n"), ("ous", "j"), ("s", "s")]
-_ENDINGS += [(ending, "j") for ending in ("al", "ic", "ive", "able", "ible", "less", "ful", "ish")]
+_ENDINGS += [(ending, "j") for ending in ("al", "ic", "ive", "able", "ible", "less", "ful", "ish", "iest")]
 HEAD_SECTIONS = ("organization", "organization, of no nameable kind", "place", "place, of no nameable kind", "other")
 
 
@@ -157,6 +157,8 @@ def _lower(word: str) -> str:
         return "n"
     lexicon = tags()
     code = _OPEN_CLASSES.get(lexicon.get(word, "")) or _guess(word)
+    if code == "n" and len(word) < 3:
+        return "_"
     if code == "n":
         return "x" if _inflects(word) else "n"
     if code == "v":
