@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec import Struct
 
 from builder.documents.limits import MAX_TEXT_CHARACTERS, TOO_MUCH_TEXT
-from builder.documents.text import one_line, split_lines, starts_item
+from builder.documents.text import heading_level, one_line, split_lines, starts_item
 from builder.errors import UnreadableError
 
 # None stands for a position covered by the merged cell to its left.
@@ -96,11 +96,15 @@ def _text(block: str | Heading | Table | RunOn | Styled) -> str:
         return "\n".join(lines)
     if isinstance(block, Heading):
         return f"{'#' * min(block.level, 6)} {text}" if (text := _tidy(block.text)) else ""
-    return "\n".join(_tidy(line) for line in split_lines(block if isinstance(block, str) else block.text) if line)
+    lines = [_tidy(line) for line in split_lines(block if isinstance(block, str) else block.text) if line]
+    # The space keeps a comment in a listing or a CSV file from passing for a heading.
+    return "\n".join(f" {line}" if heading_level(line) else line for line in lines)
 
 
 def _tidy(text: str) -> str:
     text = one_line(text)
+    if "\uf000" <= text[:1] <= "\uf0ff":  # symbol fonts keep their bullets in the private use area
+        text = f"• {text[1:].lstrip()}".rstrip()
     return text.replace(" ", "") if _LETTER_SPACED.fullmatch(text) else text
 
 
@@ -151,23 +155,28 @@ def headings_by_size(blocks: Sequence[Block]) -> list[Block]:
     sizes = sorted({block.size for block in styled if stands_out(block)}, reverse=True)
     # Bold type of the body's size marks a section, never the title.
     levels = {size: max(rank, 1 if size > body else 2) for rank, size in enumerate(sizes, 1)}
-    return title_first(
-        [
-            Heading(levels[block.size], block.text) if isinstance(block, Styled) and stands_out(block) else block
-            for block in blocks
-        ]
-    )
+    ranked = [
+        Heading(levels[block.size], block.text) if isinstance(block, Styled) and stands_out(block) else block
+        for block in blocks
+    ]
+    start = 1 if ranked[:1] == [NewPage()] else 0
+    match ranked[start : start + 2]:
+        case [Heading(1, first), Heading(1, second)] if not starts_item(second.strip()):
+            ranked[start : start + 2] = [Heading(1, f"{first} {second}")]  # a title typed on two lines
+    ranked = title_first(ranked)
+    match ranked[start : start + 1]:
+        case [Heading(_, first)] if not starts_item(first.strip()):
+            ranked[start] = Heading(1, first)
+    return ranked
 
 
 def title_first(blocks: list[Block]) -> list[Block]:
-    """Move the title above the date or file number that is printed before it, and rejoin one typed on two lines."""
+    """Move a sole top-level heading above the date or file number that is printed before it."""
     start = 1 if blocks[:1] == [NewPage()] else 0
-    for index, block in enumerate(blocks[start : start + _TITLE_WITHIN], start):
-        if isinstance(block, Heading) and block.level == 1:
-            rest = blocks[index + 1 :]
-            if rest and isinstance(rest[0], Heading) and rest[0].level == 1 and not starts_item(rest[0].text.strip()):
-                block = Heading(1, f"{block.text} {flatten([rest.pop(0)])}")
-            return [*blocks[:start], block, *blocks[start:index], *rest]
-        if not isinstance(block, str | Styled | Heading) or len(flatten([block])) > _LONGEST_HEADING:
-            break
-    return blocks
+    tops = [index for index, block in enumerate(blocks) if isinstance(block, Heading) and block.level == 1]
+    if len(tops) != 1 or tops[0] >= start + _TITLE_WITHIN:
+        return blocks
+    before = blocks[start : tops[0]]
+    if len(flatten(before)) > _LONGEST_HEADING or not all(isinstance(b, str | Styled | Heading) for b in before):
+        return blocks
+    return [*blocks[:start], blocks[tops[0]], *before, *blocks[tops[0] + 1 :]]

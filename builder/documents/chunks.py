@@ -136,7 +136,7 @@ def _groups(body: str, pieces: list[_Piece]) -> Iterator[tuple[int, int]]:
         for index in borders:
             first, last = other[index - 1], other[index]
             left, right = pieces[index - 1].end - pieces[first].start, pieces[last].end - pieces[index].start
-            if left + right + 2 <= _room(pieces[index].border, min(left, right) < TINY, mop_up):
+            if pieces[last].end - pieces[first].start <= _room(pieces[index].border, min(left, right) < TINY, mop_up):
                 other[first], other[last] = last, first
             else:
                 kept.append(index)

@@ -17,6 +17,7 @@ def encoding_of(content: bytes, sample: int) -> str:
 
 def decode(content: bytes) -> str:
     try:
-        return content.decode(encoding_of(content, len(content) + 1))
+        text = content.decode(encoding_of(content, len(content) + 1))
     except UnicodeDecodeError as error:
         raise UnreadableError(f"{NOT_TEXT} (at byte {error.start:,})") from error
+    return text.replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")

@@ -19,6 +19,10 @@ _STRAY = re.compile(
 )
 
 
+class _OutsideLink(OSError):
+    pass
+
+
 class Stamp(Struct, frozen=True):
     """Enough to tell, without reading a file, that it has changed."""
 
@@ -28,12 +32,14 @@ class Stamp(Struct, frozen=True):
 
 
 def scan(folder: Path) -> dict[str, Stamp]:
-    """The folder's files by document id. A JSONL file is one entry; its documents carry its path as `origin`.
+    """The folder's files by document id. A JSONL file is one entry; its documents' `origin` is its cleaned path.
 
     Raises InputError if any part cannot be listed: a missing share must never look like deleted files.
     """
     stamps: dict[str, Stamp] = {}
     for name, path, error in walk(folder):
+        if isinstance(error, _OutsideLink):
+            continue
         try:
             if error:
                 raise error
@@ -54,7 +60,7 @@ def document_id(name: str) -> str:
     return clean(re.sub("[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) & 0xFF:X}", name)).strip()
 
 
-def is_stray(name: str) -> bool:
+def _is_stray(name: str) -> bool:
     return _STRAY.fullmatch(name) is not None
 
 
@@ -72,16 +78,14 @@ def walk(folder: Path) -> Iterator[tuple[str, Path, OSError | None]]:
         prefix = current.relative_to(folder.parent).as_posix()
         try:
             with os.scandir(current) as listing:
-                entries = sorted((entry for entry in listing if not is_stray(entry.name)), key=lambda e: e.name)
+                entries = sorted((entry for entry in listing if not _is_stray(entry.name)), key=lambda e: e.name)
         except OSError as error:
             yield document_id(prefix), current, error
             continue
         for entry in entries:
-            path = Path(entry.path)
+            name, path = document_id(f"{prefix}/{entry.name}"), Path(entry.path)
             if entry.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(inside):
-                continue
-            if os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, this never raises
-                yield document_id(f"{prefix}/{entry.name}"), path, None
-            elif entry.is_file(follow_symlinks=False):
-                yield document_id(f"{prefix}/{entry.name}"), path, PermissionError(13, "Permission denied")
+                yield name, path, _OutsideLink(0, "it is a link that leads out of the folder; add its target instead")
+            elif entry.is_file(follow_symlinks=False) or os.path.isfile(path):  # noqa: PTH113 - this one never raises
+                yield name, path, None
         pending += [Path(entry.path) for entry in reversed(entries) if entry.is_dir(follow_symlinks=False)]

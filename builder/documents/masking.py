@@ -1,34 +1,70 @@
 """Hides resident registration and card numbers. Masking keeps the length, so offsets stay true."""
 
 import re
+from collections.abc import Iterator
 
-_DASH = "[-‐‑‒–—−－]"
+_WIDE, _DASHES = "０１２３４５６７８９", "‐‑‒–—−－"
+_PLAIN = str.maketrans(_WIDE + _DASHES + "\n", "0123456789" + "-" * len(_DASHES) + " ")
+_STARS = str.maketrans(_WIDE + "0123456789", "*" * 20)
 # Finding a run of digits first is several times faster than trying both patterns at every character.
-_DIGITS = re.compile(rf"\d(?:\d|[ .]|{_DASH}){{11,}}\d")
+_RUN = re.compile(rf"[0-9０-９][-0-9０-９ .|\n{_DASHES}]{{12,}}")
 _RESIDENT = re.compile(
-    rf"(?<!\d)(?<!\d\.)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?P<gap> ?{_DASH} ?| )?[1-8]\d{{6}}(?!\d)"
+    r"(?<!\d)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?P<gap> ?- ?| | \| (?:- \| )?)?[1-8]\d{6}(?!\d)"
 )
+# A lookahead, so that a failed candidate does not hide a real number that overlaps it.
 _CARD = re.compile(
-    rf"(?<!\d)(?=[2-69])(?:(?<!\d\.)\d{{14,16}}|\d{{4}}(?P<gap> ?{_DASH} ?|[ .])"
-    r"(?:\d{4}(?P=gap)\d{4}(?P=gap)\d{3,4}|\d{6}(?P=gap)\d{4,5}))(?!\d)"
+    r"(?<!\d)(?=(?P<number>\d{14,16}|\d{4}(?P<gap> ?- ?|[ .])"
+    r"(?:\d{4}(?P=gap)\d{4}(?P=gap)\d{3,4}|\d{6}(?P=gap)\d{4,5}))(?!\d))"
 )
-_STARS = str.maketrans("0123456789", "*" * 10)
+_DECIMALS = re.compile(r"(?<![\d.])\d{1,6}\.\d{13,}")
+_YEARS = re.compile(r"(?:(?:19|20)\d\d\D*){4}")
+_CORPORATE = re.compile(r"법인 ?(?:등록)? ?번호[ :|]*$")
 
 
 def mask(text: str) -> str:
-    return _DIGITS.sub(_mask_run, text)
+    return _RUN.sub(_mask_run, text)
 
 
 def _mask_run(run: re.Match[str]) -> str:
-    return _CARD.sub(_mask_card, _RESIDENT.sub(_mask_resident, run[0]))
+    spans = list(_private(run))
+    if not spans:
+        return run[0]
+    characters = list(run[0])
+    for start, end in spans:
+        characters[start:end] = run[0][start:end].translate(_STARS)
+    return "".join(characters)
 
 
-def _mask_resident(match: re.Match[str]) -> str:
-    # Numbers issued since October 2020 have no check digit, so the birth date is the only test.
-    return match[0].translate(_STARS)
+def _private(run: re.Match[str]) -> Iterator[tuple[int, int]]:
+    plain = _DECIMALS.sub(lambda fraction: "x" * len(fraction[0]), run[0].translate(_PLAIN))
+    for match in _RESIDENT.finditer(plain):
+        start = run.start() + match.start()
+        if _is_resident(_digits(match[0]), match["gap"] or "", run.string[max(0, start - 12) : start]):
+            yield match.span()
+    for match in _CARD.finditer(plain):
+        if _is_card(match["number"]):
+            yield match.span("number")
 
 
-def _mask_card(match: re.Match[str]) -> str:
-    digits = [int(character) for character in reversed(match[0]) if character.isdecimal()]
+def _digits(number: str) -> list[int]:
+    return [int(character) for character in number if character.isdecimal()]
+
+
+def _is_resident(digits: list[int], gap: str, before: str) -> bool:
+    """Numbers issued since October 2020 have no check digit, so a failed check clears only known look-alikes."""
+    weighted = sum(digit * (2 + index % 8) for index, digit in enumerate(digits[:12]))
+    if (11 - weighted % 11) % 10 == digits[12]:
+        return True
+    korean_barcode = not gap and digits[:3] == [8, 8, 0] and (sum(digits[::2]) + 3 * sum(digits[1::2])) % 10 == 0
+    return not (korean_barcode or gap == " | " or _CORPORATE.search(before))
+
+
+def _is_card(number: str) -> bool:
+    if _YEARS.fullmatch(number):
+        return False
+    digits = _digits(number)[::-1]
+    if len(digits) == 16 and "-" in number:
+        return True
     luhn = sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])
-    return match[0].translate(_STARS) if luhn % 10 == 0 else match[0]
+    # Fourteen digits are a Diners card only after a 3; the others are mostly timestamps.
+    return luhn % 10 == 0 and number[0] in ("234569" if len(digits) == 16 else "3")

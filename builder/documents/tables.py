@@ -122,6 +122,8 @@ def _titled(rows: list[Row]) -> list[Block]:
     if widest == 1:
         return ["\n".join(map(_line, rows))]
     top = next(index for index, row in enumerate(rows) if _is_header(row, widest))
+    if top and widest == 2 and _used(rows[top - 1 : top]) == {max(_used(rows))}:
+        top -= 1  # the header of two columns, with an empty corner
     bottom = len(rows)
     while widest > 2 and _count(rows[bottom - 1]) == 1 and " " in _line(rows[bottom - 1]):
         bottom -= 1

@@ -6,8 +6,10 @@ from itertools import pairwise
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
-# Control characters, soft hyphens, zero-width spaces, direction marks and byte order marks.
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]")
+# Terminal colour codes, control characters, soft hyphens, zero-width spaces, direction marks and byte order marks.
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]"
+)
 _HEADING = re.compile(r"#{1,6} ")
 _TABLE_RULE = re.compile(r"\|(?: ?:?-+:? ?\|)+")
 _ITEM = re.compile(

@@ -14,13 +14,13 @@ from builder.errors import UnreadableError
 
 # On a tie the first wins: commas are the likeliest to be mere punctuation.
 _SEPARATORS = "\t;,|"
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[ \t]*[\r\n]', re.IGNORECASE)
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[ \t]*\n', re.IGNORECASE)
 _FORCED_TEXT = re.compile(r'="(.*)"')
 csv.field_size_limit(MAX_TEXT_CHARACTERS)
 
 
 def parse(content: bytes) -> Parsed:
-    text = decode(content).replace("\x00", "")
+    text = decode(content)
     hint = _EXCEL_HINT.match(text)
     separator = hint[1] if hint else max(_SEPARATORS, key=lambda candidate: _fit(text[:200_000], candidate))
     records = _records(text[hint.end() if hint else 0 :], separator)

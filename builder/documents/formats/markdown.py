@@ -12,7 +12,7 @@ from builder.documents.text import split_lines, unwrap
 
 # Line breaks are kept and then judged as in plain text: many notes mean them, whatever the standard says.
 _MARKDOWN = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 100}).enable("table")
-_FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?=[\w-]+:)(.{0,10000}?)\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(.{0,10000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _TITLE = re.compile(r"^title:(.+)", re.MULTILINE)
 _FOOTNOTE = re.compile(r"^\[\^([^\]\s]{1,40})\]:|\[\^[^\]\s]{1,40}\]", re.MULTILINE)
 # CommonMark leaves **「법」**은 as it is, because a particle follows the closing punctuation.
@@ -20,7 +20,7 @@ _LEFTOVER_BOLD = re.compile(r"\*\*([^*\n]{1,200})\*\*(?=[가-힣])")
 
 
 def parse(content: bytes) -> Parsed:
-    source = decode(content).replace("\x00", "")
+    source = decode(content)
     front = _FRONT_MATTER.match(source)
     body = _FOOTNOTE.sub(lambda note: f"\n\\[{note[1]}\\]" if note[1] else "", source[front.end() if front else 0 :])
     page = LexborHTMLParser(_MARKDOWN.render(_LEFTOVER_BOLD.sub(r"\1", body)))

@@ -19,7 +19,7 @@ def parse(content: bytes) -> Parsed:
     except anydoc.ResourceLimitError as error:
         raise UnreadableError(f"too large or too deeply nested ({error}); split the file") from error
     except anydoc.UnsupportedError as error:
-        raise UnreadableError("unsupported: an archive or container that holds no known kind of document") from error
+        raise UnreadableError("corrupt or unsupported: the container holds no known kind of document") from error
     notes = [f"[{number}] {flatten(_blocks(note.blocks))}" for number, note in enumerate(document.notes, 1)]
     blocks = _blocks(document.blocks)
     # Where the writer used no heading styles, bold lines have to stand in for them.

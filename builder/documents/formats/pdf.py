@@ -55,43 +55,49 @@ def _warning(pages: list[Page]) -> str:
 
 
 def _drop_running_lines(pages: list[Page]) -> None:
-    """Page numbers, and lines that stand at one place in the top or bottom margin of many pages."""
+    """Page numbers, and lines that stand at one place in the margin of many pages."""
 
-    def key(line: Line, page: Page) -> tuple[str, int] | None:
-        in_margin = line.bottom < page.height * _MARGIN or line.top > page.height * (1 - _MARGIN)
-        text = line.text.strip()
-        # Rows of figures differ in nothing but their digits.
-        same = _DIGITS.sub("0", text) if len(_DIGITS.findall(text)) < 3 or line.size < 10 else text
-        return (same, round(line.top / 4)) if in_margin else None
+    def key(line: Line) -> tuple[str, int]:
+        return line.text if _is_row(line) else _DIGITS.sub("0", line.text.strip()), round(line.top / 4)
 
-    seen = Counter(found for page in pages for found in {key(line, page) for line in page.lines})
+    margins = [[line for line in page.lines if _in_margin(line, page)] for page in pages]
+    seen = Counter(found for lines in margins for found in set(map(key, lines)))
     often = max(2, len(pages) // 3)
-    for page in pages:
-        page.lines = [
-            line
-            for line in page.lines
-            if not (found := key(line, page))
-            or not (_PAGE_NUMBER.fullmatch(line.text.strip()) or (seen[found] >= often and _set_apart(line, page)))
-        ]
+    for page, lines in zip(pages, margins, strict=True):
+        running = {
+            id(line)
+            for line in lines
+            if (_PAGE_NUMBER.fullmatch(line.text.strip()) or seen[key(line)] >= often) and _set_apart(line, page)
+        }
+        page.lines = [line for line in page.lines if id(line) not in running]
+
+
+def _in_margin(line: Line, page: Page) -> bool:
+    margin = page.height * _MARGIN
+    return line.bottom < margin or line.top > page.height - margin or line.right < margin / 2
 
 
 def _set_apart(line: Line, page: Page) -> bool:
     """A table's repeated header has rows right beneath it; a running head has space."""
     gap = line.size * 0.7
     near = [other for other in page.lines if other.top < line.bottom + gap and other.bottom > line.top - gap]
-    return all(other.bottom < page.height * _MARGIN or other.top > page.height * (1 - _MARGIN) for other in near)
+    return all(_in_margin(other, page) for other in near if other.left < line.right and other.right > line.left)
 
 
 def _with_tables(lines: list[Line], grids: list[Grid]) -> list[Line | Grid]:
-    """Each table takes the place of its lines, unless that would lose or double their text."""
+    """Each table takes the place of the lines whose text it holds, so that none is lost."""
     flow: list[Line | Grid] = list(lines)
     for grid in grids:
-        inside = [index for index, line in enumerate(flow) if isinstance(line, Line) and grid.holds(line)]
-        printed = _letters("".join(line.text for index in inside if isinstance(line := flow[index], Line)))
-        tabled = _letters("".join(cell or "" for row in grid.rows for cell in row))
-        if inside and (printed - tabled).total() <= 0.01 * printed.total() and tabled.total() < 1.2 * printed.total():
-            flow[inside[0]] = grid
-            gone = set(inside[1:])
+        spare = _letters("".join(cell or "" for row in grid.rows for cell in row))
+        size = spare.total()
+        taken = []
+        for index, line in enumerate(flow):
+            if isinstance(line, Line) and grid.holds(line) and not (letters := _letters(line.text)) - spare:
+                spare.subtract(letters)
+                taken.append(index)
+        if taken and spare.total() < 0.2 * size:
+            flow[taken[0]] = grid
+            gone = set(taken[1:])
             flow = [item for index, item in enumerate(flow) if index not in gone]
     return flow
 
@@ -101,7 +107,7 @@ def _letters(text: str) -> Counter[str]:
 
 
 def _blocks(flows: list[list[Line | Grid]]) -> list[Block]:
-    pages = [list(_paragraphs(flow)) for flow in flows]
+    pages = [list(_paragraphs(_top_first(flow))) for flow in flows]
     joints = Joints([part for page in pages for part in page if isinstance(part, list)])
     blocks: list[Block] = []
     last: list[Line] | Grid | None = None
@@ -119,6 +125,17 @@ def _blocks(flows: list[list[Line | Grid]]) -> list[Block]:
                 blocks.append(Styled(joints.join(part), part[0].size, all(line.bold for line in part)))
             last = part
     return blocks
+
+
+def _top_first(flow: list[Line | Grid]) -> list[Line | Grid]:
+    """Spreadsheets and layout programs write a page's title last. What stands right above the first item goes first."""
+    if not flow:
+        return flow
+    first = flow[0]
+    above = {
+        id(item) for item in flow if item.bottom <= first.top and item.left < first.right and item.right > first.left
+    }
+    return sorted(flow, key=lambda item: item.top if id(item) in above else first.top)
 
 
 def _paragraphs(flow: list[Line | Grid]) -> Iterator[list[Line] | Grid]:
@@ -164,22 +181,26 @@ def _follows(above: Line, below: Line, leading: dict[float, float], edges: dict[
     if above.hyphenated:
         return True
     step = below.bottom - above.bottom
-    if abs(step) < above.size / 2:  # one printed line in two pieces, as around a raised footnote mark
-        return -above.size < below.left - above.right < 2 * above.size
-    if step < 0:
-        return below.left > above.right - above.size and _runs_on(above, below)
+    if step < above.size / 2:
+        return step < -above.size and below.left > above.right - above.size and _runs_on(above, below)
     if above.size != below.size or step > 1.2 * leading.get(above.size, 0) or below.left > above.right:
         return False
     text = below.text.lstrip()
     if text[0].islower() and not starts_item(text):
         return True
-    if (above.bold and not below.bold) or _opens_item(above, text) or is_number(text):
+    if (above.bold and not below.bold) or _opens_item(above, text) or _is_row(above) or _is_row(below):
         return False
     width = above.right - above.left
     first_word = (below.right - below.left) * (len(text.split()[0]) + 1) / len(text)
     full = above.right + first_word + above.size > edges[id(above)] and width > 10 * above.size
     indented = below.left > above.left + above.size / 2
     return full and not (indented and _CLOSED.search(above.text.rstrip()))
+
+
+def _is_row(line: Line) -> bool:
+    """A row of figures that no table took in."""
+    words = line.text.split()
+    return len(words) > 2 and 2 * sum(map(is_number, words)) > len(words)
 
 
 def _opens_item(above: Line, text: str) -> bool:

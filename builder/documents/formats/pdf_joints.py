@@ -1,6 +1,7 @@
 """Decides what a line's end stood for: a space, a hyphen, or, in Korean, the middle of a word."""
 
 import re
+from collections import Counter
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -9,10 +10,16 @@ from builder.documents.formats.pdf_lines import Line
 
 _WORD = re.compile(r"[^\W\d]+(?:-[^\W\d]+)*")
 
+_SYLLABLES = re.compile("(?=([가-힣]{2} ?[가-힣]{2}))")
+_JOINING_MARK = re.compile(r"\S[-–—/ㆍ·@]|.[(「]")
+
 
 class Joints:
+    """Goes by how the document spells the same words within a line; failing that, in Korean, by Kiwi."""
+
     def __init__(self, paragraphs: list[list[Line]]) -> None:
         self.words = {word for lines in paragraphs for line in lines for word in _WORD.findall(line.text.lower())}
+        self.syllables = Counter(run for lines in paragraphs for line in lines for run in _SYLLABLES.findall(line.text))
         korean = [above for lines in paragraphs for above, below in pairwise(lines) if _in_korean(above, below)]
         # Some producers write the space at which a line wraps, and then its absence is proof.
         self.spaces_written = sum(line.text.endswith(" ") for line in korean) > 0.2 * len(korean)
@@ -24,12 +31,15 @@ class Joints:
     def between(self, above: Line, below: Line) -> str:
         if above.hyphenated:
             return self._hyphen(above.text.split()[-1], below.text.split()[0])
-        if above.text.endswith(" "):
+        if _JOINING_MARK.fullmatch(above.text.rstrip()[-2:]) or below.text[0] in "ㆍ·)」":
+            return ""
+        if above.text.endswith(" ") or not _in_korean(above, below):
             return " "
-        if not _in_korean(above, below):
-            return "" if re.search(r"\S[-–—/ㆍ·]$", above.text[-2:]) else " "
         if self.spaces_written:
             return ""
+        left, right = above.text[-2:], below.text[:2]
+        if lead := self.syllables[left + right] - self.syllables[f"{left} {right}"]:
+            return "" if lead > 0 else " "
         _, (spaced,) = _kiwi().glue([above.text[-30:], below.text[:30]], return_space_insertions=True)
         return " " if spaced else ""
 

@@ -3,16 +3,19 @@
 import ctypes
 import math
 import re
+from collections.abc import Iterable
 from contextlib import closing
 from statistics import median_low
 
 import pypdfium2
 from msgspec import Struct
+from msgspec.structs import replace
 from pypdfium2 import raw
 
 # PDFium writes U+0002 for a hyphen that ends a line, and no line break after it.
 _LINE = re.compile("[^\r\n\x02]+\x02?")
 _UNMAPPED = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd-\uffff]")
+_LEADER = re.compile("[.·]{5,}")
 _BOLD_NAME = re.compile(rb"bold|black|heavy", re.IGNORECASE)
 # A scan often carries a line of real text: a stamp, a page number, the scanner's name.
 _STAMP = 100
@@ -44,8 +47,23 @@ def read_page(document: pypdfium2.PdfDocument, index: int) -> Page:
         printed = len("".join(text.split()))
         if len(_UNMAPPED.findall(text)) > 0.3 * printed:
             return Page([], page.get_height(), unread=True)
-        lines = [line for match in _LINE.finditer(text) if (line := _line(page, handle, match))]
+        lines = _rejoined(line for match in _LINE.finditer(text) if (line := _line(page, handle, match)))
         return Page(lines, page.get_height(), printed < _STAMP and _is_picture(page, bool(printed)))
+
+
+def _rejoined(pieces: Iterable[Line]) -> list[Line]:
+    """PDFium breaks a line at each raised or lowered character, such as a footnote's mark."""
+    lines: list[Line] = []
+    for piece in pieces:
+        last = lines[-1] if lines else None
+        level = last and abs(piece.bottom - last.bottom) < 0.6 * max(last.size, piece.size)
+        if not (last and level and -last.size < piece.left - last.right < 2 * last.size):
+            lines.append(piece)
+            continue
+        main = max(last, piece, key=lambda line: len(line.text))
+        text = last.text + (" " if piece.left - last.right > 0.15 * main.size else "") + piece.text
+        lines[-1] = replace(main, text=text, left=last.left, right=piece.right, hyphenated=piece.hyphenated)
+    return lines
 
 
 def _is_picture(page: pypdfium2.PdfPage, has_text: bool) -> bool:
@@ -65,7 +83,8 @@ def _line(page: pypdfium2.PdfPage, handle: object, match: re.Match[str]) -> Line
     inked = [at for at, character in enumerate(match[0], match.start()) if character > " "]
     if not inked:
         return None
-    samples = [inked[len(inked) * quarter // 4] for quarter in range(4)] + inked[-1:]
+    letters = [at for at in inked if match.string[at].isalnum()] or inked
+    samples = [letters[len(letters) * quarter // 4] for quarter in range(4)] + letters[-1:]
     corners = [corner for at in (inked[0], inked[-1]) for corner in _corners(page, handle, at)]
     text = match[0]
     if text.endswith(" ") and raw.FPDFText_IsGenerated(handle, match.end() - 1):
@@ -73,8 +92,11 @@ def _line(page: pypdfium2.PdfPage, handle: object, match: re.Match[str]) -> Line
     # Symbol fonts put their bullets in the private use area.
     text = re.sub("^[\uf000-\uf0ff] ?", "• ", text.lstrip())
     text = _UNMAPPED.sub("", text).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    text = _LEADER.sub("…", text)
     if not text.strip(" \x02").strip():
         return None
+    # Small capitals do not make a line smaller, nor does a drop capital make it larger.
+    sizes = [_size(handle, at) for at in samples]
     middle = _corners(page, handle, samples[2])
     return Line(
         text.removesuffix("\x02"),
@@ -82,7 +104,7 @@ def _line(page: pypdfium2.PdfPage, handle: object, match: re.Match[str]) -> Line
         min(y for _, y in middle),
         max(x for x, _ in corners),
         max(y for _, y in middle),
-        median_low(_size(handle, at) for at in samples),
+        max(size for size in sizes if size <= 1.4 * median_low(sizes)),
         all(_is_bold(handle, at) for at in samples),
         text.endswith("\x02"),
     )

@@ -1,10 +1,10 @@
 """The tables of a PDF, as LiteParse finds them from rules and alignment."""
 
 import re
-from collections.abc import Iterator
+from statistics import median
 
 from liteparse import LiteParse
-from liteparse.types import AnnotationRect, LayoutCell, TextItem
+from liteparse.types import AnnotationRect, LayoutCell, TextItem, WordBox
 from msgspec import Struct
 
 from builder.documents.blocks import Row
@@ -13,18 +13,22 @@ from builder.documents.tables import is_number
 
 _MARKUP = re.compile(r"</?(?:u|sup|sub)>|\\(?=[*_|\\])")
 _PAGES_AT_ONCE = 100
+Span = tuple[float, float]
 
 
 class Grid(Struct):
-    """`middles` holds where each column's text is centred, or None for an empty column."""
+    """`spans` holds where each column's text usually starts and ends, or None for an empty column."""
 
     rows: list[Row]
-    box: AnnotationRect
-    middles: list[float | None]
+    spans: list[Span | None]
+    left: float
+    top: float
+    right: float
+    bottom: float
 
     def holds(self, line: Line) -> bool:
-        x, y = (line.left + line.right) / 2 - self.box.x, (line.top + line.bottom) / 2 - self.box.y
-        return 0 <= x <= self.box.width and 0 <= y <= self.box.height
+        x, y = (line.left + line.right) / 2, (line.top + line.bottom) / 2
+        return self.left <= x <= self.right and self.top <= y <= self.bottom
 
     def continued_by(self, other: "Grid", new_page: bool) -> list[Row] | None:
         """The other table's rows under this one's columns, if it is only more of this one."""
@@ -32,18 +36,14 @@ class Grid(Struct):
             return other.rows[1:]
         if not (new_page or any(map(is_number, other.rows[0]))):
             return None
-        places = [self._column(middle) for middle in other.middles]
-        if len(other.middles) == len(self.middles):
+        places = [span and _nearest(self.spans, sum(span) / 2) for span in other.spans]
+        if len(other.spans) == len(self.spans):
             return other.rows if sum(place == index for index, place in enumerate(places)) > len(places) / 2 else None
-        if len(set(places)) < len(places) or None in places or len(places) < 0.8 * len(self.middles):
+        # Columns that are empty throughout this part were not seen.
+        if len(set(places)) < len(places) or None in places or len(places) < 0.8 * len(self.spans):
             return None
         cells = [dict(zip(places, row, strict=True)) for row in other.rows]
-        return [[row.get(index, "") for index in range(len(self.middles))] for row in cells]
-
-    def _column(self, middle: float | None) -> int | None:
-        if middle is None:
-            return None
-        return min((abs(own - middle), index) for index, own in enumerate(self.middles) if own is not None)[1]
+        return [[row.get(index, "") for index in range(len(self.spans))] for row in cells]
 
 
 def find_tables(content: bytes, pages: int) -> dict[int, list[Grid]]:
@@ -56,49 +56,74 @@ def find_tables(content: bytes, pages: int) -> dict[int, list[Grid]]:
             image_mode="off",
             extract_links=False,
             extract_blocks=True,
+            emit_word_boxes=True,
             keep_headers_footers=True,
             continue_on_page_error=True,
             target_pages=f"{first}-{min(first + _PAGES_AT_ONCE - 1, pages)}",
         )
         for page in parser.parse(content[content.index(b"%PDF-") :]).pages:
+            words = [word for item in page.text_items for word in item.words or [_whole(item)]]
             for block in page.blocks or []:
                 rows = [*filter(None, [block.header]), *(block.rows or [])]
-                if block.kind == "table" and block.bbox and (grid := _grid(rows, block.bbox, page.text_items)):
+                if block.kind == "table" and block.bbox and (grid := _grid(rows, block.bbox, words)):
                     found.setdefault(page.page_num, []).append(grid)
     return found
 
 
-def _grid(cells: list[list[LayoutCell]], box: AnnotationRect, items: list[TextItem]) -> Grid | None:
+def _whole(item: TextItem) -> WordBox:
+    return WordBox(item.text, item.x, item.y, item.width, item.height)
+
+
+def _grid(cells: list[list[LayoutCell]], box: AnnotationRect, words: list[WordBox]) -> Grid | None:
     width = max(map(len, cells), default=0)
-    cells = [row + [LayoutCell("")] * (width - len(row)) for row in cells]
-    rows = [row for line in cells for row in _rows(line, items) if any(row)]
-    middles = [_middle(column) for column in zip(*cells, strict=True)]
-    return Grid(rows, box, middles) if len(rows) > 1 and sum(map(bool, middles)) > 1 else None
+    cells = [row + [LayoutCell("")] * (width - len(row)) for row in cells if any(cell.text for cell in row)]
+    spans = [_span(column) for column in zip(*cells, strict=True)]
+    tops = [min((cell.bbox.y for cell in row if cell.bbox), default=box.y) for row in cells]
+    rows: list[Row] = []
+    for row, top, bottom in zip(cells, tops, [*tops[1:], box.y + box.height], strict=False):
+        texts: Row = [_MARKUP.sub("", cell.text).strip() for cell in row]
+        band = [w for w in words if top <= w.y + w.height / 2 < bottom and -1 <= w.x - box.x <= box.width]
+        rows += _unstacked(band, spans, texts) or [texts]
+    if len(rows) < 2 or sum(map(bool, spans)) < 2:
+        return None
+    return Grid(_header_first(rows), spans, box.x, box.y, box.x + box.width, box.y + box.height)
 
 
-def _middle(column: tuple[LayoutCell, ...]) -> float | None:
-    middles = sorted(cell.bbox.x + cell.bbox.width / 2 for cell in column if cell.bbox and cell.text)
-    return middles[len(middles) // 2] if middles else None
+def _span(column: tuple[LayoutCell, ...]) -> Span | None:
+    boxes = [cell.bbox for cell in column if cell.bbox and cell.text]
+    return (median(box.x for box in boxes), median(box.x + box.width for box in boxes)) if boxes else None
 
 
-def _rows(cells: list[LayoutCell], items: list[TextItem]) -> Iterator[Row]:
-    """One row, or several where rows of figures share a ruled band and were taken for one."""
-    stacks = [_printed_lines([items[index] for index in cell.text_item_indices]) for cell in cells]
-    depth = len(stacks[0])
-    figures = sum(len(stack) == depth > 0 and is_number(stack[-1]) for stack in stacks)
-    indices = [index for cell in cells for index in cell.text_item_indices]
-    whole = len(set(indices)) == len(indices) and all(len(stack) <= depth for stack in stacks)
-    if depth > 1 and whole and figures > max(1, len(cells) / 2):
-        yield from ([stack[line] if line < len(stack) else "" for stack in stacks] for line in range(depth))
-    else:
-        yield [_MARKUP.sub("", cell.text).strip() for cell in cells]
+def _nearest(spans: list[Span | None], x: float) -> int:
+    return min((max(span[0] - x, x - span[1]), index) for index, span in enumerate(spans) if span)[1]
 
 
-def _printed_lines(items: list[TextItem]) -> list[str]:
-    lines: list[list[TextItem]] = []
-    for item in sorted(items, key=lambda item: item.y):
-        if lines and item.y - lines[-1][0].y < item.height / 2:
-            lines[-1].append(item)
+def _unstacked(words: list[WordBox], spans: list[Span | None], texts: Row) -> list[Row]:
+    """Rows of figures that share one ruled band are taken for one row; this parts them again, if that happened."""
+    lines: list[list[WordBox]] = []
+    for word in sorted(words, key=lambda word: word.y):
+        if lines and word.y - lines[-1][0].y < word.height / 2:
+            lines[-1].append(word)
         else:
-            lines.append([item])
-    return [" ".join(item.text for item in sorted(line, key=lambda item: item.x)) for line in lines]
+            lines.append([word])
+    if len(lines) < 2 or not any(spans) or len(words) != sum(len((text or "").split()) for text in texts):
+        return []
+    rows: list[Row] = []
+    for line in lines:
+        cells: list[list[str]] = [[] for _ in spans]
+        for word in sorted(line, key=lambda word: word.x):
+            cells[_nearest(spans, word.x + word.width / 2)].append(word.text)
+        rows.append([" ".join(cell) for cell in cells])
+    if not all(row[0] and 2 * sum(map(is_number, row)) > len(row) for row in rows[1:]):
+        return []
+    # The first line may be a header, whose words stray from their figures' columns.
+    below = [" ".join(filter(None, column)) for column in zip(*rows[1:], strict=True)]
+    return [[(text or "").removesuffix(rest).strip() for text, rest in zip(texts, below, strict=True)], *rows[1:]]
+
+
+def _header_first(rows: list[Row]) -> list[Row]:
+    """Fold a sparse line of group names into the column names below it."""
+    upper, lower = rows[0], rows[1]
+    if len(rows) < 3 or 2 * sum(map(bool, upper)) > sum(map(bool, lower)) or any(map(is_number, lower)):
+        return rows
+    return [[": ".join(filter(None, pair)) for pair in zip(upper, lower, strict=True)], *rows[2:]]
