@@ -35,12 +35,7 @@ def _finish(layout: Layout) -> Analysis:
 
 def _heading_name(passage: Passage) -> Mention | None:
     name = passage.subject
-    if name is None or not passage.qualifier:
-        return name
-    from builder.language.english import search_terms
-
-    passage.terms += search_terms(passage.qualifier)
-    return replace(name, name=qualified(name.name, passage.qualifier))
+    return replace(name, name=qualified(name.name, passage.qualifier)) if name and passage.qualifier else name
 
 
 def analyse_terms(spellings: Sequence[str], kind: Kind) -> list[Mention]:

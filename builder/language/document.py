@@ -28,7 +28,7 @@ class Document:
             self.mentions.update({mention.name: mention for mention in reversed(analysis.mentions)})
             self.types.update(analysis.types)
             aliases.update(analysis.aliases)
-        self.names = {short: self.mentions[full] for short, full in aliases.items()}
+        self.names = {short: self.mentions[full] for short, full in aliases.items() if full[0] not in UNBOUND}
         self.subject = self._find_subject(analyses[0])
         self._join_short_forms()
         for analysis in analyses:
@@ -118,9 +118,8 @@ class Document:
 
     def look_up(self, key: str, topic: Mention | None) -> Mention | None:
         """What a name that points back stands for, in a section about `topic`."""
-        name = self.names.get(key)
-        if name:
-            return name if name.name[0] not in UNBOUND else None
+        if name := self.names.get(key):
+            return name
         if topic is None or key[0] != TOPIC:
             return None
         wanted, broad = key[1:], self.types.get(topic.name)
@@ -142,7 +141,7 @@ def _is_same(opening: Mention, title: Mention) -> bool:
         return False
     ours, theirs = (name.spelling.replace(",", " ").split() for name in (opening, title))
     if theirs[: len(ours)] == ours != theirs:
-        # "Anne" for "Anne of Cleves" and "Bellas Artes" for "Bellas Artes station"; not "Acme" for "Acme Annual Report".
+        # "Anne" for "Anne of Cleves" and "Bellas Artes" for "Bellas Artes station", not "Acme" for "Acme Report".
         return theirs[len(ours)].islower() or title.spelling.startswith(opening.spelling + ",")
     if len(theirs) == 1:
         return theirs[0] in (ours[0], ours[-1])

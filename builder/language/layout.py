@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from builder.language.analysis import Analysis, Passage
 
 _HEADING = re.compile(r"(#{1,6}) +")
-_BULLET = re.compile(r"[\s>]*+(?:[-*+•◦▪·]\s+)?")
+_BULLET = re.compile(r"[\s>]*+(?:[-*+•◦▪·＊●○■□※]\s+)?")
 _QUALIFIER = re.compile(r" \(([^()]{1,80})\)(?=$|, )")
 _CELL = re.compile(r"\| *+((?:\\\||[^|])*+)(?=\|)")
 _RULE = re.compile(r"[-|: ]+")
@@ -57,6 +57,9 @@ def _add_heading(layout: Layout, text: str, level: int, offset: int) -> None:
         passage = Passage(text, offset, layout.analysis, is_label=True, is_title=is_title, qualifier=qualifier)
         layout.passages.append(passage)
         layout.headings.append((level, passage))
+    if qualifier:
+        # It is read as a label for its search terms alone.
+        layout.passages.append(Passage(qualifier, offset + len(text), Analysis(), is_label=True))
 
 
 def _add_row(layout: Layout, line: str, offset: int) -> None:

@@ -73,6 +73,8 @@ def singular(word: str) -> str:
         return word
     if word.endswith(("us", "is")):
         return word[:-1] if tags().get(word) == "NNS" and tags().get(word[:-1]) == "NN" else word
+    if word.endswith("ies") and tags().get(word[:-3] + "y") == "NN":
+        return word[:-3] + "y"
     if tags().get(word[:-1]) == "NN" or not word.endswith("es"):
         return word[:-1]
     if word.endswith("ies"):

@@ -3,9 +3,11 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from builder.language.analysis import OTHER, UNBOUND, Analysis, Heading
+from msgspec.structs import replace
+
+from builder.language.analysis import OTHER, TOPIC, UNBOUND, Analysis, Heading
 from builder.language.document import Document
-from builder.language.evidence import Evidence, Mention, Role, Statement
+from builder.language.evidence import Evidence, Mention, Statement
 
 _BROAD_CLASSES = frozenset(["person", "organization", "place"])
 _NAMES_A_NODE = frozenset(["is_a", "alias", "relation"])
@@ -44,7 +46,7 @@ class _Chunk:
     def __init__(self, document: Document, sections: list[Heading], analysis: Analysis) -> None:
         self.document, self.analysis = document, analysis
         self.mentions: dict[str, Mention] = {}
-        self.spelled: dict[tuple[str, str], None] = {}
+        self.spelled: dict[str, str] = {}
         self.about: dict[str, Mention] = {document.subject.name: document.subject} if document.subject else {}
         self.starts: list[int] = []
         self.topics: list[Mention | None] = []
@@ -71,15 +73,19 @@ class _Chunk:
         names, mentions = self.document.names, self.mentions
         for mention in self.analysis.mentions:
             key = mention.name
-            if key[0] in UNBOUND:
-                if key in names and (full := self.document.look_up(key, None)):
-                    mentions.setdefault(full.name, full)
-            elif key in names:
-                full = mentions.setdefault(names[key].name, names[key])
-                if mention.kind == "entity" and mention.spelling != full.spelling:
-                    self.spelled[full.name, mention.spelling] = None
-            elif key not in mentions or (mention.kind == "class" and " " in mention.spelling):
-                mentions[key] = mention
+            if key in names:
+                name = mentions.setdefault(names[key].name, names[key])
+                if mention.kind == "entity" and key[0] not in UNBOUND and mention.spelling != name.spelling:
+                    self.spelled[key] = mention.spelling
+            elif key[0] in UNBOUND:
+                continue
+            elif mention.kind == "class" and " " in mention.spelling:
+                # Beside "heat pump", "Heat Pump" is no name.
+                name = mentions[key] = mention
+            else:
+                name = mentions.setdefault(key, mention)
+            if mention.role == "about":
+                self.about[name.name] = name
         statements = self._statements()
         mentions.update(self.about)
         return Evidence(self._votes(statements), statements)
@@ -112,7 +118,7 @@ class _Chunk:
     def _kind_meant(self, statement: Statement) -> str:
         """ "The compressor feeds the condenser", where no compressor has been named, speaks of compressors."""
         subject, known = self.document.subject, self.document.mentions
-        kind, target = self.mentions.get(statement.subject[1:]), known.get(statement.object)
+        kind, target = self.mentions.get(statement.subject.removeprefix(TOPIC)), known.get(statement.object)
         if not kind or not target or kind.kind != "class" or target.kind != "class" or set(kind.heads) & _BROAD_CLASSES:
             return ""
         return "" if subject and subject.kind == "entity" and statement.kind == "is_a" else kind.name
@@ -128,24 +134,31 @@ class _Chunk:
         return list(found.values())
 
     def _votes(self, statements: list[Statement]) -> list[Mention]:
-        """The mentions, each entity with its broad class as its last head, and then those classes."""
+        """The mentions, each entity with its broad class as its last head; their short spellings; those classes."""
         types, votes, implied = self.document.types, {}, {}
         used = {it.predicate for it in statements}
         for key, name in self.mentions.items():
             if name.kind == "property" and key not in used:
                 continue
-            heads, broad = name.heads, types.get(key)
-            role: Role = "about" if key in self.about else name.role
-            if broad == OTHER:
-                heads = ()
-            elif broad:
+            broad = types.get(key)
+            heads = _typed_heads(name, broad) if broad else name.heads
+            role = "about" if key in self.about else name.role
+            unchanged = heads is name.heads and role == name.role
+            votes[key] = name if unchanged else Mention(key, name.spelling, name.kind, heads, role)
+            if broad and broad.name:
                 implied[broad.name] = broad
-                if name.kind == "entity" and broad.name not in heads:
-                    heads = (broad.name,) if broad.name == "person" else (*heads, broad.name)
-            votes[key] = (
-                name
-                if heads is name.heads and role is name.role
-                else Mention(key, name.spelling, name.kind, heads, role)
-            )
-        others = [Mention(key, spelling, votes[key].kind, votes[key].heads) for key, spelling in self.spelled]
-        return [*votes.values(), *others, *(broad for key, broad in implied.items() if key not in votes)]
+        short = [
+            replace(votes[self.document.names[key].name], spelling=spelling, role="named")
+            for key, spelling in self.spelled.items()
+            if key not in votes
+        ]
+        return [*votes.values(), *dict.fromkeys(short), *(broad for key, broad in implied.items() if key not in votes)]
+
+
+def _typed_heads(name: Mention, broad: Mention) -> tuple[str, ...]:
+    """What the text says outranks the name's last word: Tom Lake is no lake, nor is the song "Moon River" a river."""
+    if name.kind != "entity" or broad.name in name.heads:
+        return name.heads
+    if broad == OTHER:
+        return ()
+    return (broad.name,) if broad.name == "person" else (*name.heads, broad.name)

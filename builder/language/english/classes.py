@@ -19,6 +19,7 @@ _PASSING = words("nouns", "passing")
 _CLASSIFYING = words("nouns", "classifying")
 _NOT_HEADS = words("nouns", "not heads")
 _FIXED = {tuple(phrase.split()) for phrase in words("nouns", "fixed")}
+_AFTER_A_NAME = frozenset(["language", "style", "era", "period", "area", "brand", "class"])
 _PRIVATIVE = words("nouns", "privative")
 _PREFIX = re.compile("|".join(sorted(words("nouns", "prefixes"))))
 _BROAD = {noun: broad for broad in (PERSON, PLACE, ORGANIZATION) for noun in words("nouns", broad.name)}
@@ -32,29 +33,30 @@ _MOST_HEADS = 6
 
 def class_at(line: Line, start: int, end: int) -> Mention | None:
     """The class that a run of modifiers and nouns names, if it is worth a node."""
-    return _phrase_class(tuple(line.words[max(start, end - _LONGEST_COMPOUND - 1) : end]), line.shape[start:end])
+    start = max(start, end - _LONGEST_COMPOUND - 1)
+    return _phrase_class(tuple(line.words[start:end]), line.shape[max(start - 1, 0) : end])
 
 
 @lru_cache(maxsize=1 << 16)
 def _phrase_class(phrase: tuple[str, ...], shape: str) -> Mention | None:
+    """`shape` ends with the phrase's codes, and starts one earlier."""
     head = singular(phrase[-1])
-    if head in EMPTY or head in RELATIONAL or len(head) < 3 or not head[-1].isalpha():
-        if phrase[-2:] not in _FIXED:
-            return None
-        return common(" ".join(phrase[-2:]))
+    if head in EMPTY or head in RELATIONAL or len(head) < 2 or not head[-1].isalpha():
+        return common(" ".join(phrase[-2:])) if phrase[-2:] in _FIXED else None
     kept = [head]
-    for word, code in zip(phrase[-2::-1], shape[-2::-1], strict=False):
-        if word in _PASSING or word in RELATIONAL:
+    for word, code, before in zip(phrase[-2::-1], shape[-2::-1], shape[-3::-1] + ".", strict=False):
+        # In "Tamil language film" and "Tudor style house", the word belongs to the name before it.
+        if word in _PASSING or word in RELATIONAL or (word in _AFTER_A_NAME and before in "E="):
             break
         if len(kept) == _LONGEST_COMPOUND:
             # The cut may part a compound: "science fiction action film" is no "fiction action film".
-            del kept[_LONGEST_COMPOUND - (code == "n") :]
+            if code == "n":
+                kept.pop()
             break
         if code == "n" or word in _CLASSIFYING or (code == "j" and word.endswith(_RELATING_ENDINGS)):
             kept.append(word)
-            if code == "n":
-                continue
-        break
+        if code != "n":
+            break
     return common(" ".join(reversed(kept)))
 
 

@@ -75,6 +75,8 @@ def _proper(line: Line) -> tuple[Mention | None, Mention | None]:
     start, end, kind = 0, len(line.words), "name" if _PROPER_PHRASE.fullmatch(line.shape) else "quoted"
     if line.shape[0] in "TNQ" and CHAIN.fullmatch(line.shape) and cut(line.shape)[0][1:] == (end, "person"):
         start, end, kind = cut(line.shape)[0]
+    if line.shape == "Q":
+        kind = "quoted"
     name, broad = entity(line.text(start, end), line.shape[start:end], kind)
     return (name, broad) if name.name else (None, None)
 

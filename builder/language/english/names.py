@@ -14,7 +14,9 @@ _WORD = "[PQFGDTNHKIJRM]"
 _LINK = r"[op]t?|[c'4at]|,[1Q]?(?=[NK])"
 _NICKNAME = r'(?<=[GPI])"[PQG]{1,2}"(?=[PQG])'
 # In quotation marks a name is in title case, unless a noun announces it: the film "La dolce vita".
-_QUOTED = r"(?:(?<=n\")[PQFG][^\".?=E]{0,7}?|[PQFGDTNHIJRM0Y][A-Z0-9@=atopcfb4|&,:'.?-]{0,14}?(?<![a-z4|]))(?<![&,:-])"
+_ANNOUNCED = r'(?<=[nx]")[PQFG][^".?=E]{0,7}?'
+_TITLE_CASE = r"[PQFGDTNHIJRM0Y][A-Z0-9@=atopcfb4|&,:'.?-]{0,14}?(?<![a-z4|])"
+_QUOTED = rf"(?:{_ANNOUNCED}|{_TITLE_CASE})(?<![&,:-])"
 CHAIN = re.compile(
     rf'"(?P<quoted>{_QUOTED})[,.]?"'
     rf"|(?:1(?=[QHTN]))?{_WORD}(?:(?:f{{1,2}}|&|{_LINK}|{_NICKNAME})?{_WORD}){{0,20}}+(?:0(?![-0nsxzyj%2]))?"
@@ -203,12 +205,14 @@ def _untitled(chain: str, start: int, end: int) -> list[tuple[int, int, str]]:
 def entity(spelling: str, codes: str, kind: str) -> tuple[Mention, Mention | None]:
     """The entity of that spelling, and its broad class if its words show one."""
     spelling = " ".join(_LOOSE_MARK.sub(r"\1", spelling).split())[:MAX_NAME_LENGTH]
+    if len(codes) == 1 and len(spelling) > 2 and spelling[-1] == "s" and spelling[:-1].isupper() and spelling.isalpha():
+        spelling = spelling[:-1]  # LLMs
     if codes[-1] == "I" and codes[-2:] != "II":
         spelling = spelling.rstrip(".")
     key = name_key(spelling, True)
     heads: tuple[str, ...] = ()
     broad = None
-    if codes in ("Q0", "QR", "QI") and spelling.partition(" ")[0].lower() in _DOCUMENT_PARTS:
+    if kind == "name" and codes in ("Q", "Q0", "QR", "QI") and spelling.partition(" ")[0].lower() in _DOCUMENT_PARTS:
         key = ""
     elif kind == "person" or (kind == "surname" and codes != "G"):
         broad = PERSON

@@ -4,13 +4,13 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from builder.language.analysis import NOT_A_PERSON, TOPIC
+from builder.language.analysis import NOT_A_PERSON, OTHER, TOPIC
 from builder.language.english.classes import PERSON, PLACE
 from builder.language.english.names import anaphor
 from builder.language.english.tokens import CODES, Line
 from builder.language.evidence import Mention, Value
 from builder.language.keys import predicate, qualified
-from builder.language.lexicon import sections, words
+from builder.language.lexicon import is_common_noun, sections, tags, words
 from builder.language.values import parse_value
 
 NAME = r'"?E=*+"?'
@@ -28,6 +28,16 @@ _OF_A_PERSON = words("verbs", "of a person")
 @lru_cache(maxsize=1 << 13)
 def _property(spelling: str) -> Mention:
     return predicate(_SAME.get(spelling, spelling))
+
+
+def _is_ordinary(title: str) -> bool:
+    """Whether a title could as well be a class."""
+    parts = title.lower().split()
+    return (
+        len(parts) < 3
+        and is_common_noun(parts[-1])
+        and all(part in tags() and CODES[part] in "nxszj" for part in parts)
+    )
 
 
 class Discourse:
@@ -68,10 +78,10 @@ class Sentence:
             return
         self.state("is_a", subject, None, kind)
         # The film "Comedy" is a namesake of the class of comedies, and must not merge with it.
-        if head in _WORKS and subject.kind == "entity" and subject.name[0] != TOPIC and "(" not in subject.name:
-            title = subject.spelling.lower().split()
-            if len(title) < 3 and title[0] != "the" and all(CODES[word] in "nxj" for word in title):
-                self.line.passage.shorten(subject.name, replace(subject, name=qualified(subject.name, head)))
+        if head in _WORKS and subject.kind == "entity" and subject.name[0] != TOPIC and _is_ordinary(subject.spelling):
+            work = replace(subject, name=qualified(subject.name.partition("(")[0], head))
+            self.line.passage.shorten(subject.name, work)
+            self.types[work.name] = OTHER
 
     def relate(self, subject: Mention, spelling: str, target: Mention) -> None:
         link = _property(spelling)

@@ -11,6 +11,7 @@ _END = re.compile(
 )
 _DATE = re.compile(r"[01]o?M(?:,?Y|0(?![nsxz]))?|M[01](?:,?Y|,0(?![nsxz]))?|M,?Y")
 _INNER_CAPITAL = re.compile(r'[QHTN](?<=[^.?"].)')
+_ORDER = re.compile(r"[jnxszy]{1,4}+(?![bwlmdvo])")
 _NAME_GOES_ON = re.compile(r"[PQGHNTRIJKD]|[o&f]t?[PQGHD]|\([0-9YM@]")
 _VERB_RULES = [
     (re.compile(pattern), code)
@@ -27,7 +28,8 @@ _VERB_RULES = [
     )
 ]
 # A sentence needs a verb, and "works" is the only candidate in "Ann Lee works at Acme".
-_ONLY_VERB = re.compile(r"(?:^|(?<=\.))((?:t?E=*+|t[jnx]{1,2})r?)z(?=[p4r])(?![^.,kc]{0,10}[bwl])")
+_ONLY_VERB = re.compile(r"(?:^|(?<=\.))((?:t?E=*+|t[jnx]{1,3})r?)z(?=[p4r.])(?![^.,kc]{0,10}[bwl])")
+_VERB_OR_PLURAL = re.compile(r"z[p4r.]")
 _INFINITIVE = re.compile(r"x(?<=px)(?![s.,])")
 _MASS_NOUNS = words("nouns", "mass")
 _MASS_ENDINGS = ("ing", "tion", "sion", "ity", "ism", "ics", "ogy", "ence", "ance", "ment", "ness", "ium", "ine", "is")
@@ -57,6 +59,9 @@ def split_sentences(line: Line) -> list[tuple[int, int]]:
             continue
         line.words[start] = word.lower()
         codes[start] = CODES[word.lower()]
+        # "Use sun cream" has no other verb.
+        if codes[start] == "x" and _ORDER.match(shape, start + 1) and tags().get(word.lower()) in ("VB", "VBP"):
+            codes[start] = "v"
     line.shape = "".join(codes)
     return sentences
 
@@ -83,7 +88,7 @@ def settle_verbs(line: Line) -> None:
     shape = line.shape
     for pattern, code in _VERB_RULES:
         shape = pattern.sub(code, shape)
-    if "zp" in shape or "z4" in shape or "zr" in shape:
+    if _VERB_OR_PLURAL.search(shape):
         shape = _ONLY_VERB.sub(r"\1w", shape)
     if "px" in shape:
         shape = _INFINITIVE.sub(lambda match: "v" if line.words[match.start() - 1] == "to" else "x", shape)

@@ -10,7 +10,7 @@ from builder.language.english.tokens import TOKEN, Memo, closed_classes
 from builder.language.keys import name_key, unaccented
 
 _PIECE = re.compile(r"[^\W_]+(?:\+\+|#|(?<=\d)\.\d+)?")
-_JOINERS = re.compile(r"(?<=[^\W\d])[.'’ʻʼ]|(?<=\d),(?=\d{3})|^['’]s$")
+_JOINERS = re.compile(r"(?<=\b[^\W\d])\.|['’ʻʼ](?!s$)|(?<=\d),(?=\d{3})|['’]s$")
 _STOP_CODES = frozenset("atheiblo4c|k")
 _STOP_WORDS = frozenset(["in", "on", "at", "by", "to", "from", "with", "as", "what", "did", "does", "do", "this"])
 _LONGEST_TERM = 40

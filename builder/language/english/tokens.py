@@ -25,14 +25,17 @@ from builder.language.values import MONTHS
 _ABBREVIATIONS = "|".join(map(re.escape, sections("names")["abbreviations"]))
 TOKEN = re.compile(
     r"([a-z]++(?=[ ,])|[,()]"
+    r"|(?:https?://|www\.)\S*[^\s.,;)]"
     rf"|(?=[\w.]{{1,6}}?\.)(?:(?:[A-Za-z]\.){{2,}}+|[A-Z]\.|(?:{_ABBREVIATIONS})\.)"
     r"|\d++(?:[.,:]\d++){0,5}+(?!\w|-[^\W\d])"
-    r"|\w++(?:(?:- ?| -(?=[^\W\d])|–(?=[A-Z])|&|['’](?![sS]\b)|(?<=\b[DOd])['’] |"
+    r"|\w++(?:(?:- ?| -(?=[^\W\d])|–(?=[A-Z])|[&@]|['’](?![sS]\b)|(?<=\b[DOd])['’] |"
     r"\.(?=(?:com|org|net|js|io)\b))\w++)*+(?:\+\+|#)?"
     r"|['’][sS]\b|``|''|\S)"
 )
 _LONGEST_WORD = 48
 _ROMAN = re.compile(r"(?=.)X{0,3}(?:IX|IV|V?I{0,3})")
+_ADDRESS = re.compile(r"@|://|^www\.|^[a-z0-9-]+\.[a-z]{2,3}$")
+_CONTRACTION = re.compile(r"n['’]t$|['’](?:ll|re|ve|m|d)$")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
 _PUNCTUATION = (
     {mark: mark for mark in ",.():;&/%?"}
@@ -106,6 +109,8 @@ def _code(word: str) -> str:
     first = word[0]
     if len(word) > _LONGEST_WORD or not first.isalnum():
         return "_"
+    if not word.isalnum() and _ADDRESS.search(word):
+        return "_"
     if first.isdigit():
         return _numeric(word)
     if word.islower():
@@ -140,6 +145,8 @@ def _capitalised(word: str) -> str:
         return "W" if code == "W" else "P" if code == "f" else "Q" if code in "r2" else "F"
     if len(word) == 1:
         return "I"
+    if not word.isalpha() and _CONTRACTION.search(word):
+        return "F"
     if "-" in word:
         front, _, back = word.rpartition("-")
         if back.islower() and len(back) > 3 and back in tags():
@@ -151,8 +158,8 @@ def _capitalised(word: str) -> str:
 def _lower(word: str) -> str:
     if code := closed_classes().get(word) or _name_words().get(word):
         return "_" if code == "W" else code
-    if word.endswith(("n't", "n’t")):
-        return "!"
+    if not word.isalpha() and _CONTRACTION.search(word):
+        return "!" if word[-1] == "t" else "u"
     if word in _nouns():
         return "n"
     lexicon = tags()

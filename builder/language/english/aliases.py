@@ -1,0 +1,89 @@
+"""Where a text introduces a word of its own: other names, abbreviations and defined terms."""
+
+import re
+
+from builder.language.analysis import TOPIC
+from builder.language.english.classes import class_at, common
+from builder.language.english.names import anaphor
+from builder.language.english.sentence import PHRASE, Sentence
+from builder.language.english.tokens import CODES
+from builder.language.evidence import Mention
+from builder.language.lexicon import singular_phrase, tags
+
+_KNOWN_AS = re.compile(r'"?[,(]?r{0,2}(?P<verb>d)r?(?P<as>p)?t?"?(?P<name>E)=*+"?[,)]')
+_SHORT_FORM = re.compile(r'\("?(?P<short>E)"?[),;]')
+_DEFINED_TERM = re.compile(r'\((?:[rdnp,]{0,4})t?"t?(?P<short>E)=*"\)')
+_DEFINITION = re.compile(r'(?:tn|[at])?(?:"(?P<quoted>[^"]{1,8})"|(?P<plain>E=*|[jn]{0,4}[ns]))(?=[bwsm])')
+_DEFINES = re.compile(r"(?:shall )?(?:means?|refers? to|(?:is|are) defined as) ")
+_DEFINED_KIND = re.compile(rf"[wsmvbdp]{{1,3}}[aq](?P<phrase>{PHRASE})(?![ns',c|])")
+
+
+def read_other_name(sentence: Sentence, name: Mention, position: int) -> None:
+    """'Acme Ltd (the "Supplier")', and "Acme Ltd, also known as Acme Pumps,"."""
+    line = sentence.line
+    if match := _DEFINED_TERM.match(line.shape, position, sentence.end):
+        short = line.names[match.start("short")]
+        line.passage.shorten(short.name, name)
+        line.passage.shorten(anaphor(short.spelling.lower()).name, name)
+    elif (match := _KNOWN_AS.match(line.shape, position, sentence.end)) and match["as"]:
+        other = line.names[match.start("name")]
+        if line.words[match.start("verb")] == "known" and line.words[match.start("as")] == "as" and other != name:
+            line.passage.shorten(other.name, name)
+            if " " in other.spelling and name.name[0] != TOPIC:
+                sentence.state("alias", other, None, name)
+
+
+def read_abbreviations(sentence: Sentence) -> None:
+    for match in _SHORT_FORM.finditer(sentence.line.shape, sentence.start + 1, sentence.end):
+        _abbreviation(sentence, match)
+
+
+def _abbreviation(sentence: Sentence, match: re.Match[str]) -> None:
+    """ "World Health Organization (WHO)", "heat recovery ventilator (HRV)"."""
+    line, bracket = sentence.line, match.start()
+    short = line.names[match.start("short")]
+    letters = [letter.lower() for letter in short.spelling if letter.isupper()]
+    if len(letters) < 2 or len(letters) < len(short.name) - 2:
+        return
+    start = line.shape.rfind("E", sentence.start, bracket)
+    if line.shape[bracket - 1] in "E=" and start >= 0 and "@" not in line.shape[start:bracket]:
+        full = line.names[start]
+        initials = iter(full.spelling.lower())
+        if not all(letter in initials for letter in letters) or full.name.removeprefix("the")[0] != letters[0]:
+            return
+    else:
+        phrase = " ".join(line.words[max(sentence.start, bracket - len(letters)) : bracket])
+        pieces = phrase.replace("-", " ").split()[-len(letters) :]
+        if [piece[0] for piece in pieces] != letters or not phrase.islower():
+            return
+        full = common(singular_phrase(phrase[phrase.find(pieces[0]) :]))
+    line.passage.shorten(short.name, full)
+    # Two letters, or an ordinary word, stand for too many things to be merged beyond this document.
+    if (
+        len(letters) > 2
+        and CODES[short.name] not in "sxzyvj"
+        and tags().get(short.name) != "NN"
+        and short.name != full.name
+    ):
+        sentence.state("alias", Mention(short.name, short.spelling, full.kind), None, full)
+
+
+def read_definition(sentence: Sentence) -> bool:
+    """'"Vessel" means a craft that', "Latency is defined as". Says whether the sentence is one of these."""
+    line = sentence.line
+    match = _DEFINITION.match(line.shape, sentence.start, sentence.end)
+    if not match or not _DEFINES.match(line.passage.text, line.bounds[2 * match.end()]):
+        return False
+    start, end = match.span("quoted" if match["quoted"] else "plain")
+    spelling = line.text(start, end)
+    term = common(singular_phrase(spelling.lower() if spelling[1:2].islower() else spelling))
+    if not term.name or not (match["quoted"] or (start not in line.names and class_at(line, start, end))):
+        return False
+    if start in line.names:
+        line.names[start] = term
+    sentence.subject = term
+    sentence.define(term)
+    genus = _DEFINED_KIND.match(line.shape, match.end(), sentence.end)
+    if genus and (kind := class_at(line, *genus.span("phrase"))):
+        sentence.is_a(term, kind)
+    return True
