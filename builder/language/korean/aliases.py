@@ -6,9 +6,11 @@ from builder.language import english
 from builder.language.evidence import Mention
 from builder.language.keys import name_key, predicate
 from builder.language.korean import words
-from builder.language.korean.names import surname_key
-from builder.language.korean.phrases import Unit, phrases
+from builder.language.korean.names import is_surname, surname_key
+from builder.language.korean.phrases import phrases
 from builder.language.korean.sentences import Sentence, read
+from builder.language.korean.shapes import ORGANISATION
+from builder.language.korean.units import Unit
 
 _HEREAFTER = re.compile(
     r"""이하 (?:[^"“'‘]{0,30}["“'‘]([^"”'’]{1,40})["”'’]|([^ ,]{1,20}?)(?:이?라고? ?(?:한다|함))?$)"""
@@ -27,13 +29,18 @@ def find_aliases(sentence: Sentence) -> None:
             _shorten(sentence, before, short[1] or short[2])
             aside = aside[: short.start()]
         for part in filter(None, (part.strip() for part in aside.split(","))):
-            _explain(sentence, before[-1] if before else None, _LABEL.sub("", part))
+            _explain(sentence, before, _LABEL.sub("", part))
     if "P" in sentence.codes:
-        for match in _TITLED.finditer(sentence.codes):
-            person, title = sentence.units[match.start()], sentence.units[match.end() - 1].text
-            if person.name and person.broad:
-                for called in {title, words.ending(title, words.TITLES), "씨"} - {""}:
-                    sentence.passage.shorten(surname_key(person.text, called), person.name)
+        _link_surnames(sentence)
+
+
+def _link_surnames(sentence: Sentence) -> None:
+    """After 신동빈 회장, both 신 회장 and 신 씨 are he."""
+    for match in _TITLED.finditer(sentence.codes):
+        person, title = sentence.units[match.start()], sentence.units[match.end() - 1].text
+        if person.name and not is_surname(person.name):
+            for called in (title, words.ending(title, words.TITLES) or title, "씨"):
+                sentence.passage.shorten(surname_key(person.text, called), person.name)
 
 
 def _before(text: str, position: int) -> tuple[Unit, ...]:
@@ -55,6 +62,7 @@ def _shorten(sentence: Sentence, before: tuple[Unit, ...], short: str) -> None:
         return
     if _abbreviates(key, full.name) or (full.kind == "entity" and not listed and not short.endswith("등")):
         sentence.passage.shorten(key, full)
+        sentence.passage.shorten("?" + key, full)
 
 
 def _abbreviates(short: str, full: str) -> bool:
@@ -62,10 +70,10 @@ def _abbreviates(short: str, full: str) -> bool:
     return len(short) < len(full) and all(letter in letters for letter in short)
 
 
-def _explain(sentence: Sentence, before: Unit | None, aside: str) -> None:
+def _explain(sentence: Sentence, before: tuple[Unit, ...], aside: str) -> None:
     """부산항만공사(BPA), WHO(세계보건기구), 한국전력공사(한전), 순천시(시장 허석)."""
-    name = before.name if before else None
-    if name and not name.spelling.isascii() and _LATIN.fullmatch(aside) and (other := english.latin_name(aside)):
+    name = before[-1].name if before else None
+    if name and _is_latin_form(aside, before) and (other := english.latin_name(aside)):
         sentence.passage.terms += english.search_terms(aside)
         sentence.state("alias", _as_kind(other, name), None, name)
         return
@@ -75,12 +83,34 @@ def _explain(sentence: Sentence, before: Unit | None, aside: str) -> None:
         return
     if codes in ("TP", "TE") and name.kind == "entity":
         sentence.state("relation", name, predicate(units[0].text), last)
-    elif len(codes) == 1 and name.spelling.isascii() and name.spelling.isupper() and units[0].broad:
+    elif (
+        len(codes) == 1
+        and name.spelling.isascii()
+        and name.spelling.isupper()
+        and units[0].broad is ORGANISATION
+        and len(last.name) > 4
+    ):
         sentence.state("alias", name, None, last)
     elif len(codes) == 1 and name.kind == "entity" and _abbreviates(last.name, name.name):
         if name.name.endswith(last.name) or name.name.startswith(last.name):
             return
         sentence.state("alias", _as_kind(last, name), None, name)
+
+
+def _is_latin_form(aside: str, before: tuple[Unit, ...]) -> bool:
+    """Whether the aside spells the last name in Latin letters, and not a longer phrase: 인간의 친구(man's best friend).
+
+    Initials after a short name or a person's are as often an employer: 손흥민(LAFC).
+    """
+    last = before[-1]
+    if last.text.isascii() or not _LATIN.fullmatch(aside):
+        return False
+    if aside.isupper():
+        return last.code != "P" and len(last.text) > max(3, len(aside)) and aside.isalpha()
+    if len(before) == 1:
+        return True
+    is_whole = before[-2].code not in "PECTnQg" and (last.code in "PE" or len(last.text) > 3)
+    return is_whole and aside.count(" ") == last.text.count(" ")
 
 
 def _as_kind(other: Mention, name: Mention) -> Mention:

@@ -1,13 +1,17 @@
 """Is-a statements and definitions."""
 
 import re
+from textwrap import shorten
+
+from msgspec.structs import replace
 
 from builder.language.evidence import Mention
 from builder.language.korean import words
-from builder.language.korean.names import is_action, is_proper
-from builder.language.korean.phrases import Unit, noun_words, phrases
+from builder.language.korean.phrases import noun_words, phrases
 from builder.language.korean.sentences import Sentence, without_asides
+from builder.language.korean.shapes import is_action, is_proper
 from builder.language.korean.terms import term
+from builder.language.korean.units import Unit
 
 _DEFINING = re.compile("말한다|뜻한다|의미한다|가리킨다|이른다|말하[며고되]|말합니다|의미합니다|뜻합니다")
 _DEFINITION = re.compile(
@@ -15,12 +19,15 @@ _DEFINITION = re.compile(
     r"|^((?:[^ ]{1,20} ){0,2}?[^ ]{2,20}?)(?:이?란|이?라 ?함은)) "
     rf"((?:[^()]|\((?:[^()]|\([^()]{{0,100}}\)){{0,400}}\)){{2,1000}}?[을를]) (?:{_DEFINING.pattern})"
 )
-_MAX_DEFINITION = 600
-_LISTED = re.compile(r"[&w][PECTn]*$|[PECTn][&w][^JK]{0,8}M$")
+_MAX_DEFINITION = 280
+_LISTED = re.compile(r"[&w][PECTna]*$|[&w]anl$|[PECTn][&w][^o]{0,8}[lr]M$|[PECTn][&w][^JK]{0,8}M$")
 _EXAMPLES = re.compile(r"((?:[PECT][&w]){0,12}[PECT])(eg?|wM)(?:nrM)?([CT])(?=([tsorwxy&l]|$))")
 _APPOSITION = re.compile(r"([CT])yM([PEC])(?=[tsorwxlg&])")
-_COPULA = re.compile(r"a?([PECT])t([^ts!]{0,60}?)([CT])(?:y[FJ]|(gnyF|[ng]ay?F|nQyF|gQyF)|(r))")
+_COPULA = re.compile(
+    r"(?:a(?=[PE]))?([PECT])t((?:[^t]{0,60}?M)??[^ts!]{0,20}?)([CT])(?:y[FJ]|(gnyF|[ng]ay?F|nQyF|gQyF)|(r))"
+)
 _TITLE_BESIDE = re.compile(r"T(?=P)|(?<=P)T|(?<=Pn)T|(?<=PE)T")
+_QUOTING = re.compile('[은는] ["“]')
 _PARTS = ("일종", "하나", "종류")
 
 
@@ -59,7 +66,7 @@ def _definitions(sentence: Sentence) -> Mention | None:
         name = term(spelling, "entity" if all(map(is_proper, noun_words(spelling))) else "class")
         if name.name:
             names.append(name)
-            sentence.state("definition", name, None, match[3][:-1][:_MAX_DEFINITION])
+            sentence.state("definition", name, None, shorten(match[3][:-1], _MAX_DEFINITION, placeholder=" …"))
             if not spelling.endswith("등") and (genus := _genus(match[3])):
                 _is_a(sentence, name, genus)
     return names[0] if names else None
@@ -87,24 +94,33 @@ def _examples(sentence: Sentence) -> None:
             continue
         if parent.name is None or parent.faint or (match[1] in "CT" and match[2] != "wM"):
             continue
-        if not _is_category(parent.name, members, match[4]):
+        before = codes[match.start() - 1 : match.start()]
+        if not _is_category(parent.name, members, before + match[2] + match[4]):
             continue
         # What stands before the list may belong to its first member alone, or make it part of another list.
-        if len(members) > 1 and codes[match.start() - 1 : match.start()] in ("g", "n", "E", "C"):
+        if len(members) > 1 and before in ("g", "n", "E", "C"):
             members = members[1:]
         for member in members:
             _is_a(sentence, member.name, parent)
 
 
-def _is_category(parent: Mention, members: list[Unit], particle: str) -> bool:
+def _is_category(parent: Mention, members: list[Unit], around: str) -> bool:
+    """`around` holds the codes before the list, between it and the parent, and after the parent."""
     head = parent.name[-2:]
-    if particle in ("&", "w"):
+    if around.endswith(("&", "w")):
         return False
     if any(member.text.endswith(head) for member in members):
         return True
-    if words.ending(parent.name, words.RELATIONAL) or parent.name[-1] in "성자인원" or is_action(head):
+    if (
+        words.ending(parent.name, words.RELATIONAL)
+        or parent.name[-1] in "성자인원"
+        or is_action(parent.heads[-1] if parent.heads else parent.name)
+    ):
         return False
-    return particle in "tsoy" or all(member.code in "PE" for member in members)
+    if all(member.code in "PE" for member in members):
+        return True
+    # A list that opens with a noun that names nothing is one of fields or deeds: 교통·복지·문화 등의 환경.
+    return not around.startswith("&") and not around.endswith(("l", "r", "x", "es"))
 
 
 def _appositions(sentence: Sentence) -> None:
@@ -112,7 +128,11 @@ def _appositions(sentence: Sentence) -> None:
     units, codes = sentence.units, sentence.codes
     for match in _APPOSITION.finditer(codes):
         parent, child = units[match.start(1)], units[match.start(2)]
-        if units[match.start() + 2].mood or codes[match.start() - 1 : match.start()] in ("s", "&"):
+        if (
+            parent.text.endswith("적")
+            or units[match.start() + 2].mood
+            or codes[match.start() - 1 : match.start()] in ("s", "&")
+        ):
             continue
         if match[2] != "C" or not (
             match[1] == "T" or words.ending(parent.text, words.RELATIONAL) or parent.text[-1] in "자인"
@@ -124,6 +144,8 @@ def _copula(sentence: Sentence, match: re.Match[str]) -> None:
     """A는 C이다, A는 C의 일종이다, A는 C로(서) …, A는 법인으로 한다."""
     units = sentence.units
     child, parent, last = units[match.start(1)], units[match.start(3)], units[match.end() - 1]
+    if parent.text in words.REPORTING or child.text in words.ATTRIBUTES or _QUOTING.search(sentence.text):
+        return
     if last.mood or "K" in match[2][-1:] or match[2].endswith(("&", "w")):
         return
     if match[4] and units[match.end() - 3].text not in _PARTS:
@@ -131,9 +153,13 @@ def _copula(sentence: Sentence, match: re.Match[str]) -> None:
     if match[5]:
         following = units[match.end() : match.end() + 1]
         stipulated = parent.text.endswith("법인") and [(u.text, u.code, u.mood) for u in following] == [("하", "F", "")]
-        introduced = match[1] in "PE" and (last.text == "로서" or [unit.text for unit in following] == [","])
+        plain = match[1] in "PE" and last.text == "로서" and not match[2].strip("PECTngM")
+        introduced = plain or [unit.text for unit in following] == [","]
         if not (stipulated or introduced):
             return
+        if stipulated and child.name and child.name.kind == "class":
+            # True of the one 공단 that this statute sets up, so it holds only where that is a short name.
+            child = replace(child, name=replace(child.name, name="?" + child.name.name))
     _is_a(sentence, child.name, parent)
 
 

@@ -15,8 +15,11 @@ Morpheme = tuple[str, str, int, int]
 _BEAM = 5.0
 """Kiwi's default of 8 takes a fifth longer and changes one noun or particle in a thousand."""
 _VERBAL_MARGIN = -3.2
+_RARE = -15.0
+"""Both are log probabilities of Kiwi's language model."""
 _STUCK = re.compile("(?<=..)(?:[는를을의에]|에서|에게|으로|때문)$")
-"""A particle that Kiwi has taken into a word it does not know."""
+_AFTER_SIGN = re.compile("(?<=[㈜#+\"'”’])(?:[은는이가을를의와과로에]|으로|에서)(?= |$)")
+"""A particle that Kiwi, with no word before it, would take for a noun."""
 _LOADING = threading.Lock()
 
 
@@ -41,18 +44,26 @@ def _kiwi() -> Any:
 
 def morphemes(text: str) -> list[Morpheme]:
     """The morphemes of a short text, which need not end a sentence. A noun that Kiwi has never seen is tagged NNP."""
-    tokens = _kiwi().tokenize(text, match_options=0, z_coda=False, open_ending=True)
+    particles = [(*match.span(), "JX") for match in _AFTER_SIGN.finditer(text)]
+    tokens = _kiwi().tokenize(text, match_options=0, z_coda=False, open_ending=True, pretokenized=particles or None)
     found: list[Morpheme] = []
     for token in tokens:
         form, start, end = token.form, token.start, token.end
         if not token.oov:
             found.append((form, token.tag, start, end))
-        elif (stuck := _STUCK.search(form)) and not text[end : end + 1].isalnum():
-            cut = end - len(stuck[0])
-            found += [(text[start:cut], "NNP", start, cut), (stuck[0], "JX", cut, end)]
+        elif not text[end : end + 1].isalnum() and (stuck := _stuck_particle(form)):
+            cut = end - len(stuck)
+            found += [(text[start:cut], "NNP", start, cut), (stuck, "JX", cut, end)]
         else:
             found.append((form, "NNP" if len(form) != 2 else token.tag, start, end))
     return found
+
+
+def _stuck_particle(unknown: str) -> str:
+    """A particle that Kiwi has taken into a word it does not know. 와 and 이 also end names, so they need proof."""
+    if stuck := _STUCK.search(unknown):
+        return stuck[0]
+    return unknown[-1] if 2 < len(unknown) < 12 and unknown[-1] in "와과이가은" and is_known_name(unknown[:-1]) else ""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -81,16 +92,24 @@ def is_known_name(word: str) -> bool:
     return [tag for _, tag, _, _ in morphemes(word)] == ["NNP"]
 
 
+@lru_cache(maxsize=1 << 16)
 def reads_as_common(form: str) -> bool:
     """Kiwi tags every Wikipedia headword NNP, 재무상태표 and 친권자 among them. Those are made of common nouns."""
+    if len(form) == 2:  # Too short to split: a rare one is a word of a trade (관보, 방염) more often than a name.
+        return is_sino_korean(form) and _score(form) < _RARE
     parts = _inner(form, "NNP")
     whole = [tag == "XPN" or (tag == "NNG" and length > 1) for tag, length in parts[:-1]]
-    return len(form) > 2 and len(parts) > 1 and all(whole) and parts[-1][0] in ("NNG", "XSN")
+    return len(parts) > 1 and all(whole) and parts[-1][0] in ("NNG", "XSN")
 
 
 @lru_cache(maxsize=1 << 16)
 def is_verbal(noun: str) -> bool:
-    """Whether the noun names an action or a quality: Kiwi's language model finds it likely before 하다."""
-    kiwi = _kiwi()
-    as_verb, as_noun = (kiwi.analyze(noun + tail, open_ending=True)[0][1] for tail in ("하는", "에"))
-    return bool(as_verb - as_noun > _VERBAL_MARGIN)
+    """Whether the noun names an action or a quality: Kiwi's language model finds it likely before 하다.
+
+    Native and borrowed nouns take 하다 less often, so they need more proof.
+    """
+    return _score(noun + "하는") - _score(noun + "에") > _VERBAL_MARGIN * (1 if is_sino_korean(noun) else 0.5)
+
+
+def _score(text: str) -> float:
+    return float(_kiwi().analyze(text, match_options=0, z_coda=False, open_ending=True)[0][1])

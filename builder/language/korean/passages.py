@@ -3,15 +3,18 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from builder.language.analysis import Passage
 from builder.language.evidence import Mention
 from builder.language.korean import words
 from builder.language.korean.aliases import find_aliases
 from builder.language.korean.kinds import find_kinds
-from builder.language.korean.names import LAW, whole
+from builder.language.korean.names import is_surname, whole
 from builder.language.korean.phrases import noun_words, phrases
 from builder.language.korean.relations import find_relations
 from builder.language.korean.sentences import sentences
+from builder.language.korean.shapes import LAW
 from builder.language.korean.terms import term
 
 _ARTICLE = re.compile(r"(제 ?\d{1,4} ?[조장절편관](?:의\d{1,3})?)(?: *\(+(.{0,200}?)\)+$| +(?![^ ]*[따관의]))")
@@ -33,8 +36,18 @@ def _prose(passage: Passage) -> None:
     for number, sentence in enumerate(sentences(passage)):
         find_aliases(sentence)
         defined, topic = find_kinds(sentence), find_relations(sentence)
+        if defined:
+            _is_about(passage, defined)
         if not number and not passage.is_label:
-            passage.subject = defined or topic
+            passage.subject = defined or (topic if topic and not is_surname(topic) else None)
+    # A statute in plain text has no mark on its headings but their numbers.
+    if not passage.is_label and (article := _ARTICLE.match(passage.text)) and article[2] and (name := _label(passage)):
+        _is_about(passage, name)
+
+
+def _is_about(passage: Passage, name: Mention) -> None:
+    """Of a chunk's mentions of one name, the first is kept."""
+    passage.analysis.mentions.insert(0, replace(name, role="about"))
 
 
 def _label(passage: Passage) -> Mention | None:
@@ -51,7 +64,7 @@ def _label(passage: Passage) -> Mention | None:
         passage.classify(law, LAW)
         return law
     units = [unit for phrase in phrases(text.replace("(주)", "㈜")) for unit in phrase.units]
-    if len(units) == 1 and units[0].name:
+    if len(units) == 1 and units[0].name and not is_surname(units[0].name):
         if units[0].broad:
             passage.classify(units[0].name, units[0].broad)
         return units[0].name
@@ -64,4 +77,5 @@ def _is_law(text: str) -> bool:
     """민법 and …에 관한 법률, but not 사용 방법."""
     if not text.endswith(words.LAW_ENDINGS) or text in words.LAW_ENDINGS:
         return False
-    return not words.ending(text, words.METHODS) and noun_words(text)[-1].text not in words.EMPTY
+    last = noun_words(text)[-1]
+    return last.text not in words.EMPTY and not {last.text, last.parts[-1][0]} & words.METHODS

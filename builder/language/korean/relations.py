@@ -8,9 +8,9 @@ from builder.language.evidence import Mention
 from builder.language.keys import predicate
 from builder.language.korean import words
 from builder.language.korean.kinds import is_asserted
-from builder.language.korean.names import ORGANISATION
-from builder.language.korean.phrases import Unit
 from builder.language.korean.sentences import Sentence
+from builder.language.korean.shapes import ORGANISATION
+from builder.language.korean.units import Unit
 from builder.language.values import parse_value
 
 _TOPIC = re.compile(r"(?:(?P<person>P)(?:[nE]{0,2}T|n)|(?:[PECT][&w]){0,6}[PECT])t")
@@ -18,12 +18,13 @@ _SUBJECT = re.compile(r"(?:(P)[nE]{0,2}T|([PECT]))s")
 _CLAUSE = re.compile(r"[^FJMKy]*y?[FJMK]&?")
 _PARTNER = re.compile(r"((?:[PECT][&w]){0,8}[PECT])([olrw])")
 _COMPLEMENT = re.compile("[orw]")
-_ATTRIBUTE = re.compile(r"a?([PECT])g([CTn])[ts](?:a?([PEQ])T?(?:y[FJ]|(?<=Q)rF)|([E])lF)")
+_ATTRIBUTE = re.compile(r"a?(?:([PECT])g)?([CTn])[ts](?:a?([PEQ])T?(?:y[FJ]|(?<=Q)rF)|([E])lF)")
 _ROLE = re.compile(r"([PE])g([CT])(?:yM)?&?([PE])(?=[tsowx&y])")
 _ROLE_AFTER = re.compile(r"a?([PE])t[^ts]{0,20}?([PE])g([CT])y[FJ]")
-_RELATIVE = re.compile(r"(?<![&wg])([PE])sM([PEC])(?=[tsoywxlr&])")
+_RELATIVE = re.compile(r"(?<![&wg])([PE])([sl])MQ?([PECT])(?=[tsoywxlr&])")
 _AGENT = re.compile(r"([PE])T?lK(?=[aQl]*[FJM])")
 _AFFILIATION = re.compile(r"(?P<a>P)(?P<b>E)n?T|(?P<c>E)g?(?:T(?P<d>P)|(?P<e>P)n?T)")
+_LOCATED_IN = predicate("위치")
 _MEMBER_OF = predicate("소속")
 
 
@@ -35,9 +36,10 @@ def find_relations(sentence: Sentence) -> Mention | None:
     if is_asserted(sentence):
         if "P" in codes or "E" in codes:
             _beside_names(sentence)
+            _relative_clauses(sentence, topics)
         if match := _ATTRIBUTE.match(codes):
             _attribute(sentence, match)
-        elif topics or not after_topic:
+        if topics or not after_topic:
             _clauses(sentence, topics, after_topic)
     return topics[0] if len(topics) == 1 else None
 
@@ -45,6 +47,8 @@ def find_relations(sentence: Sentence) -> Mention | None:
 def _topics(sentence: Sentence, end: int) -> list[Mention]:
     match = _TOPIC.search(sentence.codes, max(0, end - 16), end)
     if match is None:
+        return []
+    if sentence.codes[match.start() - 1 : match.start() + 1] == "gC":  # A side of something: 게임의 배경.
         return []
     if match["person"]:
         return _members(sentence, match.start(), match.start() + 1)
@@ -128,7 +132,10 @@ def _date(sentence: Sentence, subjects: list[Mention], relation: Mention, start:
 def _attribute(sentence: Sentence, match: re.Match[str]) -> None:
     """X의 대표는 Y이다, X의 임기는 3년으로 한다, X의 본사는 Y에 있다."""
     units = sentence.units
-    owner, attribute, verb = units[match.start(1)].name, units[match.start(2)].text, units[match.end() - 1]
+    attribute, verb = units[match.start(2)].text, units[match.end() - 1]
+    if not match[1] and attribute not in words.ATTRIBUTES:
+        return
+    owner = units[match.start(1)].name if match[1] else None
     target = units[match.start(3) if match[3] else match.start(4)]
     if verb.mood or verb.text not in ("이", "하", "있", "위치") or len(attribute) < 2:
         return
@@ -139,21 +146,32 @@ def _attribute(sentence: Sentence, match: re.Match[str]) -> None:
 
 
 def _beside_names(sentence: Sentence) -> None:
-    """Relations within a noun phrase: X의 자회사인 Y, X가 개발한 Y, 김민수 누리온텍 대표."""
+    """Relations within a noun phrase: X의 자회사인 Y, 김민수 누리온텍 대표."""
     units, codes = sentence.units, sentence.codes
     for match in _ROLE.finditer(codes):
         if (match[2] == "T" or "y" in match[0]) and not any(unit.mood for unit in units[match.start() : match.end()]):
             _relate(sentence, units[match.start(1)], predicate(units[match.start(2)].text), units[match.start(3)])
     if (after := _ROLE_AFTER.match(codes)) and not units[after.end() - 1].mood:
         _relate(sentence, units[after.start(2)], predicate(units[after.start(3)].text), units[after.start(1)])
-    for match in _RELATIVE.finditer(codes):
-        verb = units[match.start(2) - 1]
-        if not verb.mood and verb.text not in words.LIGHT:
-            _relate(sentence, units[match.start(1)], _property(verb.text, verb.native), units[match.start(2)])
     for match in _AFFILIATION.finditer(codes):
         person, body = (next(match.start(group) for group in groups if match[group]) for groups in ("ade", "bc"))
         if match["b"] or units[body].broad is ORGANISATION or match["e"]:
             _relate(sentence, units[person], _MEMBER_OF, units[body])
+
+
+def _relative_clauses(sentence: Sentence, topics: list[Mention]) -> None:
+    """X가 개발한 Y. In "Z는 X가 개발한 제품이다" and "Z는 X에 있는 회사이다" the clause tells of Z."""
+    units, codes = sentence.units, sentence.codes
+    for match in _RELATIVE.finditer(codes):
+        name, verb, noun = units[match.start(1)].name, units[match.end(2)], units[match.start(3)].name
+        is_predicate = codes[match.end() : match.end() + 2] in ("yF", "yJ") and not units[match.end() + 1].mood
+        if verb.mood or name is None or noun is None:
+            continue
+        for told_of in topics if is_predicate else [noun]:
+            if match[2] == "s" and verb.text not in words.LIGHT:
+                sentence.state("relation", name, _property(verb.text, verb.native), told_of)
+            elif match[2] == "l" and verb.text in ("있", "위치", "소재") and told_of.kind == "entity":
+                sentence.state("relation", told_of, _LOCATED_IN, name)
 
 
 def _relate(sentence: Sentence, subject: Unit, relation: Mention, target: Unit) -> None:

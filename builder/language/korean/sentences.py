@@ -7,8 +7,10 @@ from msgspec import Struct
 
 from builder.language.analysis import Passage
 from builder.language.evidence import Mention, Value
-from builder.language.korean.names import COMPANY_MARK
-from builder.language.korean.phrases import Unit, phrases
+from builder.language.korean.names import is_surname
+from builder.language.korean.phrases import phrases
+from builder.language.korean.shapes import COMPANY_MARK
+from builder.language.korean.units import Unit
 
 _NUMBERING = re.compile(r"\s*(?:[①-⑳㉑-㉟]\s*|\d{1,3}(?:의\d{1,2})?[.)] +|[가나다라마바사아자차카타파하][.)] +)*")
 _SENTENCE_END = re.compile(r"(?<=[가-힣)][.?!])[.?!]*\s+(?![^()]{0,200}\))")
@@ -71,6 +73,8 @@ def read(passage: Passage, text: str) -> tuple[list[Unit], str]:
                 mention(unit.name)
                 if unit.broad:
                     passage.classify(unit.name, unit.broad)
+                    if unit.code == "P" and is_surname(unit.name):
+                        passage.analysis.surnames.append(unit.name.name)
     return units, codes
 
 

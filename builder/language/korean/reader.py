@@ -1,0 +1,217 @@
+"""From a phrase's morphemes to its units and search terms."""
+
+import re
+
+from builder.language import english
+from builder.language.evidence import Mention
+from builder.language.keys import name_key
+from builder.language.korean import words
+from builder.language.korean.morphemes import Morpheme, morphemes, split_compound
+from builder.language.korean.names import nouns
+from builder.language.korean.shapes import COMPANY_MARK, is_proper
+from builder.language.korean.units import SIGN, Unit, Word
+
+_NOMINAL = frozenset(["NNG", "NNP", "SL", "SH", "SN", "XPN", "XR", "NR", "NNB", "NP", "XSN"])
+_SEARCHED = frozenset(["NNG", "NNP", "SH", "SN", "XR", "NR", "VV", "VA"])
+_JOINING = frozenset(["+", "++", "#", "&", "-", "%", ".", COMPANY_MARK])
+_LOOSE_SUFFIXES = frozenset(["들", "님", "적", "간", "별", "상", "당", "씩", "쯤", "끼리", "째", "짜리", "여"])
+_PARTICLES = {
+    **dict.fromkeys(["은", "는", "ᆫ"], "t"),
+    **dict.fromkeys(["이", "가", "께서"], "s"),
+    **dict.fromkeys(["을", "를", "ᆯ"], "o"),
+    **dict.fromkeys(["에", "에서"], "l"),
+    **dict.fromkeys(["로", "으로", "로서", "으로서"], "r"),
+    **dict.fromkeys(["와", "과"], "w"),
+    **dict.fromkeys(["나", "이나"], "&"),
+    "의": "g",
+}
+_CONJUNCTIONS = frozenset([",", "·", "및", "또는", "혹은", "그리고"])
+_DENIALS = frozenset(["않", "못하", "아니하", "말", "없", "안", "못", "아니"])
+_REAL_ENDINGS = frozenset(["고", "며", "으며", "어야", "어", "는데", "지만", "으나"])
+_COUNTERS = re.compile("[가-힣]{1,2}|[A-Za-z]{1,3}|달러|유로|퍼센트|킬로.+|.*미터|리터")
+_REGNAL = re.compile(r"1?\d세")
+
+
+class Reader:
+    """Walks a phrase's morphemes once, appending units and search terms."""
+
+    def __init__(self, text: str, units: list[Unit], terms: list[str]) -> None:
+        self.text = text
+        self.units = units
+        self.terms = terms
+        self.tokens: list[Morpheme] = [*morphemes(text), ("", "END", -1, -1)]
+        self.run: list[Word] = []
+
+    def read(self) -> None:
+        tokens, position = self.tokens, 0
+        self.collect_terms()
+        while (tag := tokens[position][1]) != "END":
+            form = tokens[position][0]
+            if tag == "SN" or (tag == "NR" and not self.run):
+                position = self.quantity(position)
+            elif form == "등" and tag == "NNB":
+                # Written onto a noun, 등 coins a term (사업자등) and opens no list.
+                position = self.add(
+                    Unit("x" if tokens[position - 1][3] == tokens[position][2] else "e", form), position + 1
+                )
+            elif tag in _NOMINAL or form == COMPANY_MARK or self.is_surname(position):
+                position = self.word(position)
+            elif tag[0] == "V":
+                position = self.verb(position, form, native=True)
+            elif tag[0] == "J":
+                position = self.particles(position)
+            elif form in _CONJUNCTIONS:
+                position = self.add(Unit("&", form), position + 1)
+            elif tag[0] == "M":
+                position = self.add(Unit("!" if form in _DENIALS else "a", form), position + 1)
+            elif form in "\"'“”‘’":
+                self.flush()
+                position += 1
+            else:
+                position = self.add(SIGN, position + 1)
+        self.flush()
+
+    def collect_terms(self) -> None:
+        terms = self.terms
+        for form, tag, _, _ in self.tokens:
+            if tag == "SL":
+                terms += english.search_terms(form)
+            elif tag.partition("-")[0] in _SEARCHED:
+                terms.append(form.replace(" ", ""))
+                if len(form) > 3 and len(inner := split_compound(form, tag)) > 1:
+                    terms += inner
+
+    def flush(self) -> None:
+        if self.run:
+            self.units += nouns(tuple(self.run))
+            self.run = []
+
+    def add(self, unit: Unit, position: int) -> int:
+        self.flush()
+        self.units.append(unit)
+        return position
+
+    def is_surname(self, position: int) -> bool:
+        """Kiwi takes the 전 of 박 전 대통령 for a determiner."""
+        form, tag, _, _ = self.tokens[position]
+        return tag == "MM" and form in words.TITLE_LINKS and bool(self.run)
+
+    def word(self, position: int) -> int:
+        """Reads the nouns of one word. They join the run, unless a suffix makes them a verb or a modifier."""
+        tokens, first = self.tokens, position
+        position += 1
+        while tokens[position][2] == tokens[position - 1][3] and self.joins(position, first):
+            position += 1
+        parts = tuple([(self.text[start:end], tag) for _, tag, start, end in tokens[first:position]])
+        word = Word(self.text[tokens[first][2] : tokens[position - 1][3]], parts)
+        form, tag, start, _ = tokens[position]
+        if start == tokens[position - 1][3]:
+            if tag[:3] in ("XSV", "XSA", "XSM") or (tag[:2] == "VV" and form in ("하", "되", "받", "시키", "당하")):
+                return self.verb(position, word.text + form * (len(word.text) == 1), native=len(word.text) == 1)
+            if tag == "XSN" or form == "님":
+                return self.suffix(word, position)
+        if word.text == "장" and not self.run and (head := _head_of(self.units[-2:])):
+            self.units[-2:] = [head]
+        else:
+            self.run.append(word)
+        return position
+
+    def joins(self, position: int, first: int) -> bool:
+        form, tag, _, end = self.tokens[position]
+        if tag in _NOMINAL:
+            return form != "등" and not (
+                (tag == "XSN" or form == "님") and form in _LOOSE_SUFFIXES and self.ends_word(position)
+            )
+        _, before, start, _ = self.tokens[position - 1]
+        if tag == "MM":  # 윤/일/록
+            return before == "NNP" and end - start == 2
+        if form == "·":  # 시·도지사 is one word, 시장·군수 two.
+            return position == first + 1 and end - start == 2 and self.tokens[position + 1][1] in _NOMINAL
+        if form in _JOINING:
+            return form == COMPANY_MARK or (before == "SL" and (form[0] in "+#" or not self.ends_word(position)))
+        return False
+
+    def ends_word(self, position: int) -> bool:
+        _, tag, start, _ = self.tokens[position + 1]
+        return start != self.tokens[position][3] or tag not in _NOMINAL or tag == "XSN"
+
+    def suffix(self, word: Word, position: int) -> int:
+        form = self.tokens[position][0]
+        if form == "당" and word.parts[-1][1] == "NNP":
+            word = Word(word.text + form, ((word.text + form, "NNP"),))
+        elif form not in ("들", "님"):
+            return self.add(Unit("n", word.text + form), position + 1)
+        self.run.append(word)
+        self.flush()
+        return position + 1
+
+    def quantity(self, position: int) -> int:
+        tokens, first = self.tokens, position
+        position += 1
+        while True:
+            form, tag, start, _ = tokens[position]
+            attached = start == tokens[position - 1][3]
+            after_number = tokens[position - 1][1] in ("SN", "NR")
+            counts = tag in ("NNB", "SW") or (attached and tag in ("NNG", "SL") and _COUNTERS.fullmatch(form))
+            if not (
+                tag in ("SN", "NR") or (after_number and counts and form != "등") or (attached and tag in _NOMINAL)
+            ):
+                break
+            position += 1
+        text = self.text[tokens[first][2] : tokens[position - 1][3]]
+        if self.run and _REGNAL.fullmatch(text) and is_proper(self.run[-1]):
+            self.run.append(Word(text, ((text, "NNP"),)))
+            return position
+        return self.add(Unit("Q", text), position)
+
+    def particles(self, position: int) -> int:
+        """A string of particles counts as its first: 에는 marks a place, not the topic."""
+        form = self.tokens[position][0]
+        while self.tokens[position][1][0] == "J":
+            position += 1
+        return self.add(Unit(_PARTICLES.get(form, "x"), form.removeprefix("으")), position)
+
+    def verb(self, position: int, stem: str, *, native: bool) -> int:
+        """Reads a verb with its endings and auxiliaries."""
+        tokens = self.tokens
+        form, tag, _, _ = tokens[position]
+        mood = "unreal" if tag == "VCN" or form in _DENIALS else ""
+        if tag == "VCP":
+            self.add(Unit("y", form), position)
+        elif not native and form == "시키":
+            stem, native = stem + form, True
+        elif not native and form != "하":
+            mood = "passive" if form == "되" else "unreal"
+        code, ending = "K", ""
+        while True:
+            position += 1
+            form, tag, _, _ = tokens[position]
+            if tag[0] == "E" and tag != "END":
+                code, ending = _ending_code(form, tag), form
+                if form in ("겠", "면", "으면", "다면", "라면") or form.endswith(("까", "냐", "가")):
+                    mood = "unreal"
+            elif tag[:2] == "VX" or (form == "하" and ending in ("어야", "도록", "게")):
+                if form in _DENIALS or ending not in _REAL_ENDINGS or form == "싶":
+                    mood = "unreal"
+            elif form == "수" and code == "M" and tokens[position + 1][0] in ("있", "없"):
+                position += 1
+                mood = "may" if tokens[position][0] == "있" and not mood else "unreal"
+            elif tag != "JX":
+                return self.add(Unit(code, stem, None, None, mood, native), position)
+
+
+def _head_of(owner: list[Unit]) -> Unit | None:
+    """중앙행정기관의 장 is one name, and a kind of 행정기관의 장."""
+    if [unit.code for unit in owner] != ["C", "g"] or (body := owner[0].name) is None:
+        return None
+    spelling = body.spelling + "의 장"
+    heads = tuple(head + "의장" for head in body.heads)
+    return Unit("T", spelling, Mention(name_key(spelling, False), spelling, "class", heads))
+
+
+def _ending_code(form: str, tag: str) -> str:
+    if tag == "EF" or form in ("다", "ᆫ다", "는다"):
+        return "F"
+    if tag == "ETM":
+        return "M" if form in ("ᆫ", "은", "는", "ᆯ", "을", "던") else "K"
+    return "J" if form in ("고", "며", "으며") else "K"
