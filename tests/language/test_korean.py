@@ -36,6 +36,7 @@ def said(text, kind):
             set(),
         ),
         ("엘리자베스 1세는 미시시피 강에 갔다.", {"엘리자베스 1세", "미시시피 강"}, set()),
+        ("이사회는 도시ㆍ군계획시설을 정한다.", set(), {"이사회", "도시·군계획시설"}),
         ("서류의 제출 및 변경은 대통령령으로 정한다. <개정 2020.1.1>", set(), {"서류"}),
         ("보건복지부장관은 중앙행정기관의 장에게 알린다.", {"보건복지부장관"}, {"중앙행정기관의 장"}),
         ("시ㆍ도지사와 군수ㆍ구청장", set(), {"시·도지사", "군수", "구청장"}),
@@ -243,7 +244,8 @@ def test_endless_input_gives_bounded_names(text):
 
 def test_any_text_is_analysed_alike_whatever_the_batch_or_thread():
     dice = random.Random(0)
-    pieces = '누리온텍|은행|김|회장|씨|은 |를 |의 |인 |등의 |이다. |한다|란 |말한다|(|)|「|」|"|이하 |·|, | |제3조|3년|A|😀|㈜|\n# |장'
+    pieces = "누리온텍|은행|김|회장|씨|은 |를 |의 |인 |등의 |이다. |한다|란 |말한다|장|"
+    pieces += '(|)|「|」|"|이하 |·|, | |제3조|3년|A|😀|㈜|\n# '
     texts = ["".join(dice.choices(pieces.split("|"), k=dice.randint(1, 25))) for _ in range(400)]
     with ThreadPoolExecutor(4) as pool:
         alone = [found[0] for found in pool.map(analyse, [[text] for text in texts])]

@@ -95,8 +95,8 @@ def is_known_name(word: str) -> bool:
 @lru_cache(maxsize=1 << 16)
 def reads_as_common(form: str) -> bool:
     """Kiwi tags every Wikipedia headword NNP, 재무상태표 and 친권자 among them. Those are made of common nouns."""
-    if len(form) == 2:  # Too short to split: a rare one is a word of a trade (관보, 방염) more often than a name.
-        return is_sino_korean(form) and _score(form) < _RARE
+    if len(form) == 2:  # Too short to split: a rare one (관보) or one that takes 하다 (지원) is seldom a name.
+        return is_sino_korean(form) and (_score(form) < _RARE or _score(form + "하는") > _score(form + "에"))
     parts = _inner(form, "NNP")
     whole = [tag == "XPN" or (tag == "NNG" and length > 1) for tag, length in parts[:-1]]
     return len(parts) > 1 and all(whole) and parts[-1][0] in ("NNG", "XSN")

@@ -54,7 +54,7 @@ class Reader:
                 position = self.add(
                     Unit("x" if tokens[position - 1][3] == tokens[position][2] else "e", form), position + 1
                 )
-            elif tag in _NOMINAL or form == COMPANY_MARK or self.is_surname(position):
+            elif tag in _NOMINAL or form == COMPANY_MARK or self.opens_word(position):
                 position = self.word(position)
             elif tag[0] == "V":
                 position = self.verb(position, form, native=True)
@@ -91,10 +91,10 @@ class Reader:
         self.units.append(unit)
         return position
 
-    def is_surname(self, position: int) -> bool:
-        """Kiwi takes the 전 of 박 전 대통령 for a determiner."""
+    def opens_word(self, position: int) -> bool:
+        """Kiwi can take the 이 of 이사회, and the 전 of 박 전 대통령, for a determiner."""
         form, tag, _, _ = self.tokens[position]
-        return tag == "MM" and form in words.TITLE_LINKS and bool(self.run)
+        return tag == "MM" and (not self.ends_word(position) or (form in words.TITLE_LINKS and bool(self.run)))
 
     def word(self, position: int) -> int:
         """Reads the nouns of one word. They join the run, unless a suffix makes them a verb or a modifier."""
@@ -125,8 +125,10 @@ class Reader:
         _, before, start, _ = self.tokens[position - 1]
         if tag == "MM":  # 윤/일/록
             return before == "NNP" and end - start == 2
-        if form == "·":  # 시·도지사 is one word, 시장·군수 two.
-            return position == first + 1 and end - start == 2 and self.tokens[position + 1][1] in _NOMINAL
+        if form == "·":  # 시·도지사 and 도시·군계획 are one word each, 시장·군수 two.
+            after, after_tag, _, _ = self.tokens[position + 1]
+            shares = end - start == 2 or (len(after) == 1 and after_tag == "NNG" and not self.ends_word(position + 1))
+            return position == first + 1 and after_tag in _NOMINAL and shares
         if form in _JOINING:
             return form == COMPANY_MARK or (before == "SL" and (form[0] in "+#" or not self.ends_word(position)))
         return False

@@ -20,7 +20,7 @@ def is_proper(word: Word) -> bool:
     text = word.text
     if text.isascii():
         return len(text) > 1 and not text.islower() and text[0].isalpha() and text not in words.TITLES
-    if len(text) > _MAX_WORD_LENGTH or text in words.EMPTY or text in words.TITLES or len(text) < 2:
+    if not 1 < len(text) <= _MAX_WORD_LENGTH or text in words.EMPTY or text in words.TITLES or text in words.THINGS:
         return False
     if text in words.COUNTRIES or text in words.REGIONS or COMPANY_MARK in text:
         return True
