@@ -22,6 +22,8 @@ _DEFINITION = re.compile(
 _MAX_DEFINITION = 280
 _LISTED = re.compile(r"[&w][PECTna]*$|[&w]anl$|[PECTn][&w][^o]{0,8}[lr]M$|[PECTn][&w][^JK]{0,8}M$")
 _EXAMPLES = re.compile(r"((?:[PECT][&w]){0,12}[PECT])(eg?|wM)(?:nrM)?([CT])(?=([tsorwxy&l]|$))")
+_LISTING = re.compile(r"([CT])r((?:[PECT][&w]){1,12}[PECT])e?sF")
+"""과일로는 사과, 배 등이 있다."""
 _APPOSITION = re.compile(r"([CT])yM([PEC])(?=[tsorwxlg&])")
 _COPULA = re.compile(
     r"(?:a(?=[PE]))?([PECT])t((?:[^t]{0,60}?M)??[^ts!]{0,20}?)([CT])(?:y[FJ]|(gnyF|[ng]ay?F|nQyF|gQyF)|(r))"
@@ -41,6 +43,9 @@ def find_kinds(sentence: Sentence) -> Mention | None:
         return defined
     if "e" in codes or "wM" in codes:
         _examples(sentence)
+    if (listing := _LISTING.search(codes)) and sentence.units[listing.end() - 1].text == "있":
+        for member in sentence.units[listing.start(2) : listing.end(2) : 2]:
+            _is_a(sentence, member.name, sentence.units[listing.start(1)])
     if "yM" in codes:
         _appositions(sentence)
     if not defined and (match := _COPULA.match(codes)):

@@ -69,7 +69,7 @@ def _stuck_particle(unknown: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def _inner(form: str, tag: str) -> tuple[tuple[str, int], ...]:
     """The tag and length of each morpheme of a dictionary word, when Kiwi may not keep it whole."""
-    if not is_sino_korean(form):  # The parts of a loanword are no heads: 프로그램 is not a kind of 그램.
+    if not is_sino_korean(form[:2]):  # The parts of a loanword are no heads: 프로그램 is not a kind of 그램.
         return ()
     try:
         parts = _kiwi().tokenize(form, match_options=0, blocklist=[(form, tag)])
@@ -109,6 +109,11 @@ def is_verbal(noun: str) -> bool:
     Native and borrowed nouns take 하다 less often, so they need more proof.
     """
     return _score(noun + "하는") - _score(noun + "에") > _VERBAL_MARGIN * (1 if is_sino_korean(noun) else 0.5)
+
+
+def is_coinage(word: str) -> bool:
+    """Whether the word is no familiar common noun."""
+    return [tag for _, tag, _, _ in morphemes(word)] != ["NNG"] or _score(word) < _RARE
 
 
 def _score(text: str) -> float:

@@ -27,6 +27,7 @@ from builder.language.korean.words import ending, is_sino_korean
 
 _MAX_CLASS_WORDS = 3
 _MAX_HEADS = 12
+_BUSINESS = (words.TRADES & words.ORGANISATIONS) - words.BODIES - {"회사"} | words.LINES_OF_BUSINESS | words.COMPANIES
 
 
 @lru_cache(maxsize=1 << 16)
@@ -65,6 +66,8 @@ def _tails(run: Sequence[Word], kind: Kind) -> list[str]:
     """Every ending of the run that starts at a morpheme boundary and could be its head, longest first."""
     parts = [noun for word in run for part, tag in word.parts for noun in split_compound(part, tag)]
     last, tag = run[-1].parts[-1] if run else ("", "")
+    if kind == "entity" and run and ending(run[-1].text, _BUSINESS):  # 현대자동차 is no 자동차.
+        return []
     # The end of 고조 유방 or 찰스 다윈 is no kind of thing.
     if kind == "entity" and tag == "NNP" and parts[-1] == last:
         known = ending(last, words.ORGANISATIONS) or ending(last, words.PLACES)

@@ -199,6 +199,8 @@ class Reader:
                 position += 1
                 mood = "may" if tokens[position][0] == "있" and not mood else "unreal"
             elif tag != "JX":
+                if ending == "어" and not native and stem not in words.LIGHT:  # 생산하여 납품한다
+                    code = "J"
                 return self.add(Unit(code, stem, None, None, mood, native), position)
 
 

@@ -9,7 +9,7 @@ from builder.language.keys import predicate
 from builder.language.korean import words
 from builder.language.korean.kinds import is_asserted
 from builder.language.korean.sentences import Sentence
-from builder.language.korean.shapes import ORGANISATION
+from builder.language.korean.shapes import LAW, ORGANISATION, PLACE
 from builder.language.korean.units import Unit
 from builder.language.values import parse_value
 
@@ -18,10 +18,12 @@ _SUBJECT = re.compile(r"(?:(P)[nE]{0,2}T|([PECT]))s")
 _CLAUSE = re.compile(r"[^FJMKy]*y?[FJMK]&?")
 _PARTNER = re.compile(r"((?:[PECT][&w]){0,8}[PECT])([olrw])")
 _COMPLEMENT = re.compile("[orw]")
-_ATTRIBUTE = re.compile(r"a?(?:([PECT])g)?([CTn])[ts](?:a?([PEQ])T?(?:y[FJ]|(?<=Q)rF)|([E])lF)")
+_ATTRIBUTE = re.compile(r"(?:^|(?<=J))&?a?(?:([PECT])g)?([CTn])[ts](?:a?([PEQ])T?(?:y[FJ]|(?<=Q)rF)|([E])l[FJ])")
+_DESCRIPTION = re.compile(r"([^FJMKyts!]{1,30})M[CT](?:y[FJ]|r&)")
 _ROLE = re.compile(r"([PE])g([CT])(?:yM)?&?([PE])(?=[tsowx&y])")
 _ROLE_AFTER = re.compile(r"a?([PE])t[^ts]{0,20}?([PE])g([CT])y[FJ]")
 _RELATIVE = re.compile(r"(?<![&wg])([PE])([sl])MQ?([PECT])(?=[tsoywxlr&])")
+_RECIPIENT = re.compile("[PE][lx]")
 _AGENT = re.compile(r"([PE])T?lK(?=[aQl]*[FJM])")
 _AFFILIATION = re.compile(r"(?P<a>P)(?P<b>E)n?T|(?P<c>E)g?(?:T(?P<d>P)|(?P<e>P)n?T)")
 _LOCATED_IN = predicate("위치")
@@ -37,8 +39,10 @@ def find_relations(sentence: Sentence) -> Mention | None:
         if "P" in codes or "E" in codes:
             _beside_names(sentence)
             _relative_clauses(sentence, topics)
-        if match := _ATTRIBUTE.match(codes):
-            _attribute(sentence, match)
+        for match in _ATTRIBUTE.finditer(codes):
+            _attribute(sentence, match, topics if match.start() >= after_topic else [])
+        if len(topics) == 1 and topics[0].kind == "entity":
+            _description(sentence, topics, after_topic)
         if topics or not after_topic:
             _clauses(sentence, topics, after_topic)
     return topics[0] if len(topics) == 1 else None
@@ -78,6 +82,15 @@ def _clauses(sentence: Sentence, topics: list[Mention], start: int) -> None:
             _clause(sentence, topics, relation, clause.start(), position)
 
 
+def _description(sentence: Sentence, topics: list[Mention], start: int) -> None:
+    """In "X는 펌프를 만드는 회사이다" it is X that makes them."""
+    if match := _DESCRIPTION.match(sentence.codes, start):
+        verb, last = sentence.units[match.end(1)], sentence.units[match.end() - 1]
+        is_fact = verb.mood in ("", "passive") and not last.mood and last.text in ("이", ",")
+        if is_fact and verb.text not in words.LIGHT and sentence.units[match.end(1) + 1].text not in words.REPORTING:
+            _clause(sentence, topics, _property(verb.text, verb.native), start, match.end(1))
+
+
 def _clause(sentence: Sentence, subjects: list[Mention], relation: Mention, start: int, end: int) -> None:
     """The clause whose verb stands at `end`."""
     units, codes = sentence.units, sentence.codes
@@ -91,10 +104,28 @@ def _clause(sentence: Sentence, subjects: list[Mention], relation: Mention, star
         _date(sentence, subjects, relation, start, end)
     for subject, partner in product(subjects, _partners(sentence, start, end) if subjects else ()):
         sentence.state("relation", subject, relation, partner)
-    agent = _AGENT.search(codes, max(0, start - 4), end + 1) if verb.mood == "passive" else None
-    if agent and units[agent.end() - 1].text == "의하":
-        for subject in subjects:
-            sentence.state("relation", units[agent.start()].name, relation, subject)
+    for subject in subjects:
+        if recipient := _recipient(sentence, start, end):
+            sentence.state("relation", subject, predicate(verb.text + "처"), recipient)
+        if agent := _agent(sentence, start, end):
+            sentence.state("relation", agent, relation, subject)
+
+
+def _recipient(sentence: Sentence, start: int, end: int) -> Mention | None:
+    """The X of "X에 납품한다"."""
+    verb = sentence.units[end]
+    match = _RECIPIENT.search(sentence.codes, start, end) if verb.text in words.GIVING and not verb.mood else None
+    if match is None:
+        return None
+    body, particle = sentence.units[match.start() : match.end()]
+    return body.name if particle.text in ("에", "에게") and body.broad not in (LAW, PLACE) else None
+
+
+def _agent(sentence: Sentence, start: int, end: int) -> Mention | None:
+    """The X of "X에 의해 설립되었다"."""
+    units = sentence.units
+    match = _AGENT.search(sentence.codes, max(0, start - 4), end + 1) if units[end].mood == "passive" else None
+    return units[match.start()].name if match and units[match.end() - 1].text == "의하" else None
 
 
 def _partners(sentence: Sentence, start: int, end: int) -> list[Mention]:
@@ -129,13 +160,13 @@ def _date(sentence: Sentence, subjects: list[Mention], relation: Mention, start:
             sentence.state("value", subject, relation, value)
 
 
-def _attribute(sentence: Sentence, match: re.Match[str]) -> None:
+def _attribute(sentence: Sentence, match: re.Match[str], topics: list[Mention]) -> None:
     """X의 대표는 Y이다, X의 임기는 3년으로 한다, X의 본사는 Y에 있다."""
     units = sentence.units
     attribute, verb = units[match.start(2)].text, units[match.end() - 1]
     if not match[1] and attribute not in words.ATTRIBUTES:
         return
-    owner = units[match.start(1)].name if match[1] else None
+    owner = units[match.start(1)].name if match[1] else next(iter(topics), None)
     target = units[match.start(3) if match[3] else match.start(4)]
     if verb.mood or verb.text not in ("이", "하", "있", "위치") or len(attribute) < 2:
         return

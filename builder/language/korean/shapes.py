@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from builder.language.evidence import Mention
 from builder.language.korean import words
-from builder.language.korean.morphemes import is_known_name, is_verbal, reads_as_common
+from builder.language.korean.morphemes import is_coinage, is_known_name, is_verbal, reads_as_common
 from builder.language.korean.units import Word
 from builder.language.korean.words import ending, is_sino_korean
 
@@ -24,7 +24,7 @@ def is_proper(word: Word) -> bool:
         return False
     if text in words.COUNTRIES or text in words.REGIONS or COMPANY_MARK in text:
         return True
-    if is_public_body(text) or is_korean_name(word):
+    if is_public_body(text) or _is_company(word) or is_korean_name(word):
         return True
     if len(word.parts) > 1 and (word.parts[-1][0] == "씨" or (has_known_ending(text) and word.parts[0][1] == "SL")):
         return True
@@ -37,11 +37,23 @@ def _is_headword(part: str) -> bool:
     """A common noun that Kiwi tags as proper."""
     if len(part) > 2 and (part[-1] in "당대청" or (len(part) == 3 and part[-1] in words.PLACE_ENDINGS)):
         return False
-    return not has_known_ending(part) and reads_as_common(part)
+    return not has_known_ending(part[2:]) and reads_as_common(part)
 
 
 def has_known_ending(text: str) -> bool:
     return bool(ending(text, words.ORGANISATIONS) or ending(text, words.PLACES))
+
+
+def _is_company(word: Word) -> bool:
+    text = word.text
+    if len(text) < 4:
+        return False
+    if ending(text[2:], words.COMPANIES):
+        return True
+    if line := ending(text[2:], words.LINES_OF_BUSINESS):
+        front = text.removesuffix(line)
+        return word.parts[0] == (front, "NNP") or (len(front) == 2 and word.parts[0][1] != "XPN" and is_coinage(front))
+    return False
 
 
 def is_public_body(text: str) -> bool:
@@ -60,7 +72,7 @@ def broad_class(word: Word) -> Mention | None:
     text = word.text
     if text in words.COUNTRIES or text in words.REGIONS or ending(text, words.PLACES):
         return PLACE
-    if ending(text, words.ORGANISATIONS) or text in words.STATE_BODIES:
+    if ending(text, words.ORGANISATIONS) or text in words.STATE_BODIES or _is_company(word):
         return ORGANISATION
     if len(text) > 2 and text[-1] in words.PLACE_ENDINGS | words.ORGANISATION_ENDINGS and _starts_with_place(text):
         return PLACE if text[-1] in words.PLACE_ENDINGS else ORGANISATION
