@@ -48,9 +48,10 @@ def nouns(run: tuple[Word, ...]) -> tuple[Unit, ...]:
 
 def whole(spelling: str, run: Sequence[Word], kind: Kind) -> Mention:
     """The name of that spelling, whose heads are the tails of the run."""
-    heads = tuple(dict.fromkeys(name_key(tail, False) for tail in _tails(run, kind)))
     key = name_key(spelling, kind == "entity")
-    return Mention(key, spelling[:MAX_NAME_LENGTH], kind, tuple(head for head in heads if head != key)[-_MAX_HEADS:])
+    tails = dict.fromkeys(name_key(tail, False) for tail in _tails(run, kind))
+    heads = tuple(tail for tail in tails if len(tail) > 1 and tail != key)
+    return Mention(key, spelling[:MAX_NAME_LENGTH], kind, heads)
 
 
 def entity(run: Sequence[Word]) -> Unit:
@@ -72,11 +73,8 @@ def _tails(run: Sequence[Word], kind: Kind) -> list[str]:
     if kind == "entity" and tag == "NNP" and parts[-1] == last:
         known = ending(last, words.ORGANISATIONS) or ending(last, words.PLACES)
         return [known] if known else []
-    tails = []
-    for position in range(1, len(parts)):
-        if parts[position - 1] not in words.DENYING and len(tail := "".join(parts[position:])) > 1:
-            tails.append(tail)
-    return tails
+    cuts = range(max(1, len(parts) - _MAX_HEADS), len(parts))
+    return ["".join(parts[cut:]) for cut in cuts if parts[cut - 1] not in words.DENYING]
 
 
 def _title_at(run: Sequence[Word], position: int) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from builder.language.analysis import Question, Span
+from builder.language.evidence import MAX_NAME_LENGTH
 from builder.language.keys import name_key
 from builder.language.korean.morphemes import morphemes
 from builder.language.korean.phrases import phrases, plain
@@ -27,6 +28,6 @@ def parse_question(text: str) -> Question:
     spans: dict[tuple[int, str], Span] = {}
     for position, word in enumerate(found):
         for end in (end for reach in ends[position : position + _MAX_WORDS] for end in reach):
-            if key := name_key(text[word.start() : end], True):
+            if end - word.start() <= MAX_NAME_LENGTH // 2 and (key := name_key(text[word.start() : end], True)):
                 spans.setdefault((position, key), Span(word.start(), end, key))
     return Question(" ".join(terms), list(spans.values()))
