@@ -10,7 +10,7 @@ Each unit has a one-letter code:
 | l, r, w, x | The particles 에 and 에서; 로 and 로서; 와/과; any other |
 | &, e | A comma, a middle dot, 및 or 또는; 등 |
 | y | The copula, before the unit of its ending |
-| F, J, M, K | A verb that ends the sentence, joins a like clause (-고, -며, -하여), modifies a noun, or does anything else |
+| F, J, M, K | A verb that ends the sentence, joins a like clause (-고, -며), modifies a noun, or none of these |
 | a, !, - | An adverb or determiner; a word of denial; any other sign |
 """
 
