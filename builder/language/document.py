@@ -1,6 +1,7 @@
 """What holds throughout one document: its subject, its names' broad classes and its short names."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -55,11 +56,7 @@ class Document:
             title = replace(opening, name=qualified(name_key(front, True), region), spelling=front)
         if key != title.name:
             self._rename(key, title)
-        if (
-            opening
-            and opening.name != title.name
-            and (opening.name.partition("(")[0] == title.name.partition("(")[0] or _is_same(opening, title))
-        ):
+        if opening and opening.name != title.name and _is_same(opening, title):
             self._rename(opening.name, title)
         return title
 
@@ -137,12 +134,17 @@ class Document:
 
 def _is_same(opening: Mention, title: Mention) -> bool:
     """Whether the opening sentence's subject is the title in other words."""
+    if opening.name.partition("(")[0] == title.name.partition("(")[0]:
+        return True
     if opening.kind != "entity" or title.kind != "entity":
         return False
     ours, theirs = (name.spelling.replace(",", " ").split() for name in (opening, title))
     if theirs[: len(ours)] == ours != theirs:
         # "Anne" for "Anne of Cleves" and "Bellas Artes" for "Bellas Artes station", not "Acme" for "Acme Report".
         return theirs[len(ours)].islower() or title.spelling.startswith(opening.spelling + ",")
+    numbers = [{word for word in words if word.isdigit() or not word.strip("IVX")} for words in (ours, theirs)]
+    if all(numbers) and numbers[0].isdisjoint(numbers[1]):
+        return False
     if len(theirs) == 1:
         return theirs[0] in (ours[0], ours[-1])
     # "Frank Wright Tuttle" for "Frank Tuttle".
@@ -155,4 +157,9 @@ def _short_forms(spelling: str) -> set[str]:
     if not words:
         return set()
     forms = {words[0], words[-1], " ".join(words[-2:]), f"{words[0]} {words[-1]}"} - {spelling}
-    return {name_key(form, True) for form in forms}
+    return set(map(_key, forms))
+
+
+@lru_cache(maxsize=1 << 14)
+def _key(spelling: str) -> str:
+    return name_key(spelling, True)

@@ -40,7 +40,7 @@ def name_key(spelling: str, proper: bool) -> str:
     else:
         key = "".join(_core_words(text.replace("&", " and ").split(), proper))
         if not key.isalnum():
-            key = _PUNCTUATION.sub(_keep_mark, key) if not plain else _PUNCTUATION.sub("", key)
+            key = _PUNCTUATION.sub("" if plain else _keep_mark, key)
     if not plain and len(key) > _LONGEST_ACCENTED_KEY and not _VIETNAMESE.search(key):
         key = unaccented(key)
     return key if len(key) <= MAX_KEY_LENGTH else _capped(key, MAX_KEY_LENGTH)
@@ -72,6 +72,8 @@ def _fold(spelling: str) -> str:
 def _core_words(words: list[str], proper: bool) -> list[str]:
     while proper and len(words) > 1 and words[-1].strip(".,").rpartition(".,")[2] in _LATIN_FORMS:
         words.pop()
+        if len(words) > 1 and words[-1] == "and":
+            words.pop()
     # "The Actor" is a film, and must not become the class of actors.
     if len(words) > 1 and words[0] == "the" and not (proper and len(words) == 2 and is_common_noun(words[1])):
         return words[1:]
@@ -80,7 +82,7 @@ def _core_words(words: list[str], proper: bool) -> list[str]:
 
 def _keep_mark(match: re.Match[str]) -> str:
     """The vowel signs of Thai and Indic scripts are letters to their readers, but not to `\\w`."""
-    return match[0] if match[0] >= "\u0900" and match[0] < "\u2000" and unicodedata.category(match[0])[0] == "M" else ""
+    return match[0] if "\u0900" <= match[0] < "\u2000" and unicodedata.category(match[0])[0] == "M" else ""
 
 
 def _capped(key: str, limit: int) -> str:

@@ -65,6 +65,9 @@ def _irregular() -> dict[str, str]:
 @lru_cache(maxsize=1 << 16)
 def singular(word: str) -> str:
     """The singular of a lower-case noun. Any other word comes back as it is."""
+    front, hyphen, last = word.rpartition("-")
+    if hyphen:
+        return front + hyphen + singular(last)
     if word in _irregular():
         return _irregular()[word]
     if word.endswith("men") and word[:-3] + "man" in tags() and tags().get(word) != "NN":

@@ -48,6 +48,8 @@ def _phrase_class(phrase: tuple[str, ...], shape: str) -> Mention | None:
         # In "Tamil language film" and "Tudor style house", the word belongs to the name before it.
         if word in _PASSING or word in RELATIONAL or (word in _AFTER_A_NAME and before in "E="):
             break
+        if code == "n" and before in "02":
+            break  # a five year lease
         if len(kept) == _LONGEST_COMPOUND:
             # The cut may part a compound: "science fiction action film" is no "fiction action film".
             if code == "n":

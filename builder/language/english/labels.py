@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from builder.language.analysis import Analysis, Passage
+from builder.language.english.chains import CHAIN, NameKind, cut
 from builder.language.english.classes import EMPTY, common
-from builder.language.english.names import CHAIN, cut, entity
+from builder.language.english.names import entity
 from builder.language.english.tokens import CODES, Line
 from builder.language.evidence import MAX_NAME_LENGTH, Kind, Mention
 from builder.language.keys import predicate
@@ -72,11 +73,10 @@ def _is_common(line: Line) -> bool:
 
 def _proper(line: Line) -> tuple[Mention | None, Mention | None]:
     """The whole text as an entity, less an honorific that running text would also lose."""
-    start, end, kind = 0, len(line.words), "name" if _PROPER_PHRASE.fullmatch(line.shape) else "quoted"
+    start, end = 0, len(line.words)
+    kind: NameKind = "name" if line.shape != "Q" and _PROPER_PHRASE.fullmatch(line.shape) else "quoted"
     if line.shape[0] in "TNQ" and CHAIN.fullmatch(line.shape) and cut(line.shape)[0][1:] == (end, "person"):
         start, end, kind = cut(line.shape)[0]
-    if line.shape == "Q":
-        kind = "quoted"
     name, broad = entity(line.text(start, end), line.shape[start:end], kind)
     return (name, broad) if name.name else (None, None)
 

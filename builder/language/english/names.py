@@ -4,35 +4,19 @@ import re
 from functools import lru_cache
 
 from builder.language.analysis import TOPIC
+from builder.language.english.chains import CHAIN, NameKind, cut
 from builder.language.english.classes import ORGANIZATION, PERSON, PLACE, common
 from builder.language.english.tokens import HEAD_SECTIONS, Line
 from builder.language.evidence import MAX_NAME_LENGTH, Mention
 from builder.language.keys import name_key
 from builder.language.lexicon import is_common_noun, singular, singular_phrase, words
 
-_WORD = "[PQFGDTNHKIJRM]"
-_LINK = r"[op]t?|[c'4at]|,[1Q]?(?=[NK])"
-_NICKNAME = r'(?<=[GPI])"[PQG]{1,2}"(?=[PQG])'
-# In quotation marks a name is in title case, unless a noun announces it: the film "La dolce vita".
-_ANNOUNCED = r'(?<=[nx]")[PQFG][^".?=E]{0,7}?'
-_TITLE_CASE = r"[PQFGDTNHIJRM0Y][A-Z0-9@=atopcfb4|&,:'.?-]{0,14}?(?<![a-z4|])"
-_QUOTED = rf"(?:{_ANNOUNCED}|{_TITLE_CASE})(?<![&,:-])"
-CHAIN = re.compile(
-    rf'"(?P<quoted>{_QUOTED})[,.]?"'
-    rf"|(?:1(?=[QHTN]))?{_WORD}(?:(?:f{{1,2}}|&|{_LINK}|{_NICKNAME})?{_WORD}){{0,20}}+(?:0(?![-0nsxzyj%2]))?"
-)
-"""Capitalised words and the small words between them. `cut` decides where the names in it part."""
-_PARTS = re.compile(r"([op]t?|[c'4at]|,[1Q]?(?=N))")
-_TITLED = re.compile(
-    r"(?P<before>.*?)Q{0,2}(?:(?P<honorific>[TN]*T)(?=[GPIJQ])|[TN]*N(?=[GPI][^,]|G$))(?P<name>[^HKo4]*(?:o.*)?)"
-)
 _PERSON = re.compile(
     r"(?:G[GI]*|I+|J)f*[GPQNT][GPf]*[RJ]?"  # Ann B. Lee
     r"|G+R?ot?[^H]+|G+R|G+tQ"  # Anne of Cleves, Henry VIII, Peter the Great
     r"|[GP][^Ho,]*(?:o[^,]*)?,[1Q]?N.*|N[GP]R?(?:o.*)?"  # John, 2nd Earl of Mar; Queen Anne
 )
-_OFFICE = re.compile(r"Q?T+|N")
-_NO_NAME = re.compile(r"[FMIRKTN1]+0?|[QD]?[TN]+|H")
+_LONGER = re.compile(r"[PQGHRJK=]|f+[PQG]|,1?No|(?<=[GR])o[PQG]")
 _LOOSE_MARK = re.compile(r"(?<=\w)(?: ?(?=-\w|['’]s\b|,)|(?=- \w))(.) ?(?<!, )")
 """The stray spaces of "Baden- Durlach" and "Macy 's"."""
 
@@ -57,8 +41,8 @@ def mark_names(line: Line, title: tuple[list[str], Mention] | None) -> None:
     shape, analysis = line.shape, line.passage.analysis
     codes = list(shape)
     for chain in CHAIN.finditer(shape):
-        origin, quoted = chain.start(), chain["quoted"]
-        for start, end, kind in ((1, len(quoted) + 1, "quoted"),) if quoted else cut(chain[0]):
+        origin = chain.start()
+        for start, end, kind in cut(chain[0]):
             start, end = start + origin, end + origin
             before = shape[start - 1] if start else "."
             if kind == "office":
@@ -68,7 +52,7 @@ def mark_names(line: Line, title: tuple[list[str], Mention] | None) -> None:
                 continue
             if before in "tqaY" and kind != "quoted" and (found := _after_determiner(line, start, end)):
                 start, name, broad = *found, None
-            elif kind == "none" or (end - start == 1 and not quoted and line.words[start] in _NEVER_ALONE):
+            elif kind == "none" or (end - start == 1 and kind != "quoted" and line.words[start] in _NEVER_ALONE):
                 continue
             else:
                 name, broad = entity(line.text(start, end), shape[start:end], kind)
@@ -117,94 +101,18 @@ def _mark_title(line: Line, title: list[str], name: Mention) -> None:
     line.shape = "".join(codes)
 
 
-_LONGER = re.compile(r"[PQGHRJK=]|f+[PQG]|,1?No|(?<=[GR])o[PQG]")
-
-
 @lru_cache(maxsize=1 << 12)
 def anaphor(noun: str) -> Mention:
     """A stand-in for the thing of that kind which the document is about, or has defined."""
     return Mention(TOPIC + noun, noun, "entity")
 
 
-@lru_cache(maxsize=1 << 14)
-def cut(chain: str) -> tuple[tuple[int, int, str], ...]:
-    """The names in a chain of capitalised words and small words, from its codes alone: start, end and kind."""
-    parts = _PARTS.split(chain)
-    found: list[tuple[int, int, str]] = []
-    start, end = 0, len(parts[0])
-    for link, right in zip(parts[1::2], parts[2::2], strict=True):
-        if not _joins(chain[start:end], link, right):
-            found += _untitled(chain, start, end)
-            start = end + len(link)
-        end += len(link) + len(right)
-    return (*found, *_untitled(chain, start, end))
-
-
-def _joins(left: str, link: str, right: str) -> bool:
-    """Whether the small word `link` lies inside a name."""
-    last = _PARTS.split(left)[-1]
-    if link == "c":
-        # "Food and Drug Administration", "Department of Health and Human Services".
-        inside = right[-1] == "H" if left == last else "H" in left and "H" not in right
-        if "No" in left and "c" not in left:
-            return right == "P"  # Prince of Waldeck and Pyrmont
-        return inside and last in ("Q", "PQ") and right[0] == "Q" and "c" not in left
-    if link == "'":
-        owner = last[0] == "J" or (last[-1] in "QN" and last[0] != "G")
-        return owner and right[0] in "HQ" and right[-1] in "HQ"
-    if link == "4":
-        return last[-1] == "H" and right[0] in "QD"
-    if link[0] == ",":
-        return right[0] == "N" and left[0] in "GPNT" and "," not in left and bool(left.strip("NT"))
-    if link[0] == "o":
-        return _joins_of(left, last, link, right)
-    # "Gone with the Wind", "Peter the Great".
-    return not right.strip("Q") and (not last.strip("QF") or (link == "t" and right == "Q" and last[-1] in "GP"))
-
-
-def _joins_of(left: str, last: str, link: str, right: str) -> bool:
-    if right[0] in "NT" and len(right) > 1:
-        return False
-    if last[-1] == "N":
-        return "H" not in right and "K" not in right
-    if last[-1] in "HR":
-        return "o" not in left or last == "H"
-    if "o" in left or last[-1] in "TDKJ0F" or "H" in right[1:]:
-        return False
-    if last[-1] == "Q":
-        return last[0] not in "GI" and (right != "H" or last == "Q")
-    # "Anne of Cleves", but "Ann Lee of Acme".
-    return link == "o" and "H" not in right and (last == "P" or not last.strip("G") or last[0] == "N")
-
-
-def _untitled(chain: str, start: int, end: int) -> list[tuple[int, int, str]]:
-    """Parts "French President Charles de Gaulle" into French and Charles de Gaulle."""
-    codes = chain[start:end]
-    if _OFFICE.fullmatch(codes):
-        return [(start, end, "office")]
-    if codes == "G":
-        return [(start, end, "surname")]
-    if _NO_NAME.fullmatch(codes):
-        return [(start, end, "none")]
-    if codes[:2] == "DG" and "H" not in codes and len(codes) > 2:
-        return [(start, start + 1, "name"), *_untitled(chain, start + 1, end)]
-    titled = _TITLED.fullmatch(codes)
-    if not titled or "," in titled["before"] or titled["before"][-1:] in ("G", "I"):
-        return [(start, end, "name")]
-    kind = "person" if len(titled["name"]) > 1 else "surname" if titled["honorific"] else "name"
-    if kind == "name":
-        return [(start, end, "name")]
-    before = titled["before"].rstrip("ot")
-    return [
-        *(_untitled(chain, start, start + len(before)) if before else ()),
-        (start + titled.start("name"), end, kind),
-    ]
-
-
 @lru_cache(maxsize=1 << 16)
-def entity(spelling: str, codes: str, kind: str) -> tuple[Mention, Mention | None]:
+def entity(spelling: str, codes: str, kind: NameKind) -> tuple[Mention, Mention | None]:
     """The entity of that spelling, and its broad class if its words show one."""
-    spelling = " ".join(_LOOSE_MARK.sub(r"\1", spelling).split())[:MAX_NAME_LENGTH]
+    if not spelling.replace(" ", "").isalpha():
+        spelling = _LOOSE_MARK.sub(r"\1", spelling)
+    spelling = " ".join(spelling.split())[:MAX_NAME_LENGTH]
     if len(codes) == 1 and len(spelling) > 2 and spelling[-1] == "s" and spelling[:-1].isupper() and spelling.isalpha():
         spelling = spelling[:-1]  # LLMs
     if codes[-1] == "I" and codes[-2:] != "II":
