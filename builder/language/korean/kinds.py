@@ -112,20 +112,20 @@ def _examples(sentence: Sentence) -> None:
 def _is_category(parent: Mention, members: list[Unit], around: str) -> bool:
     """`around` holds the codes before the list, between it and the parent, and after the parent."""
     head = parent.name[-2:]
-    if around.endswith(("&", "w")):
+    if around.endswith(("&", "w", "x")):
         return False
     if any(member.text.endswith(head) for member in members):
         return True
     if (
         words.ending(parent.name, words.RELATIONAL)
-        or parent.name[-1] in "성자인원"
+        or parent.name[-1] in "성자인원량률율"
         or is_action(parent.heads[-1] if parent.heads else parent.name)
     ):
         return False
     if all(member.code in "PE" for member in members):
         return True
     # A list that opens with a noun that names nothing is one of fields or deeds: 교통·복지·문화 등의 환경.
-    return not around.startswith("&") and not around.endswith(("l", "r", "x", "es"))
+    return not around.startswith("&") and not around.endswith(("l", "r", "es"))
 
 
 def _appositions(sentence: Sentence) -> None:
@@ -139,9 +139,8 @@ def _appositions(sentence: Sentence) -> None:
             or codes[match.start() - 1 : match.start()] in ("s", "&")
         ):
             continue
-        if match[2] != "C" or not (
-            match[1] == "T" or words.ending(parent.text, words.RELATIONAL) or parent.text[-1] in "자인"
-        ):
+        is_status = match[1] == "T" or words.ending(parent.text, words.RELATIONAL) or parent.text[-1] in "자인"
+        if match[2] != "C" or (codes[match.end()] in "ts" and not is_status):
             _is_a(sentence, child.name, parent)
 
 
@@ -151,14 +150,14 @@ def _copula(sentence: Sentence, match: re.Match[str]) -> None:
     child, parent, last = units[match.start(1)], units[match.start(3)], units[match.end() - 1]
     if parent.text in words.REPORTING or child.text in words.ATTRIBUTES or _QUOTING.search(sentence.text):
         return
-    if last.mood or "K" in match[2][-1:] or match[2].endswith(("&", "w")):
+    if last.mood or "K" in match[2][-1:] or match[2].endswith(("&", "w", "o")):
         return
     if match[4] and units[match.end() - 3].text not in _PARTS:
         return
     if match[5]:
         following = units[match.end() : match.end() + 1]
         stipulated = parent.text.endswith("법인") and [(u.text, u.code, u.mood) for u in following] == [("하", "F", "")]
-        plain = match[1] in "PE" and last.text == "로서" and not match[2].strip("PECTngM")
+        plain = match[1] in "PE" and last.text == "로서" and "yF" in sentence.codes
         introduced = plain or [unit.text for unit in following] == [","]
         if not (stipulated or introduced):
             return
