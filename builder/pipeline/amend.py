@@ -9,21 +9,26 @@ from builder import language
 from builder.graph.decisions.effects import Namesake
 from builder.graph.decisions.namesakes import renamed
 from builder.graph.writer import Writer
+from builder.llm.grounding import grounded
+from builder.llm.prompt import Claim
 from builder.pipeline import prepare
-from builder.store import decisions
+from builder.store import decisions, relations
 from builder.store.documents import Documents
 from builder.store.graph import Unit
 
+_decode_claims = msgspec.msgpack.Decoder(list[Claim]).decode
 _decode_namesake = msgspec.msgpack.Decoder(Namesake).decode
 
 
 def amend(writer: Writer, units: dict[int, Unit]) -> dict[int, Unit]:
-    """`units` holds the resolved evidence of whole documents, whose chunks are already stored."""
-    return _with_splits(writer, units)
+    """`units` holds the resolved evidence of chunks that are already stored."""
+    has_splits, has_pass = relations.amendments(writer.connection, writer.collection.id)
+    units = _with_replies(writer, units) if has_pass else units
+    return _with_splits(writer, units) if has_splits else units
 
 
-def amend_again(writer: Writer, documents: Collection[str]) -> dict[int, Unit]:
-    """The evidence of those of these documents that exist, after a change in what amends it."""
+def amend_again(writer: Writer, documents: Collection[str], only: Collection[int] = ()) -> dict[int, Unit]:
+    """The evidence of those of these documents that exist, or of `only` some chunks, after what amends it changed."""
     stored = Documents(writer.connection, writer.collection.id)
     records = stored.named(documents).values()
     chunks = stored.chunks([place.chunk for record in records for place in record.layout]).values()
@@ -33,7 +38,17 @@ def amend_again(writer: Writer, documents: Collection[str]) -> dict[int, Unit]:
     units: dict[int, Unit] = {}
     for record in records:
         units |= prepare.resolve(record.name, record.layout, analyses)
-    return amend(writer, units)
+    return amend(writer, {chunk: units[chunk] for chunk in only or units})
+
+
+def _with_replies(writer: Writer, units: dict[int, Unit]) -> dict[int, Unit]:
+    tables = relations.PassTables(writer.connection, writer.collection.id)
+    texts = {key: it.text for key, it in Documents(writer.connection, writer.collection.id).chunks(units).items()}
+    replies = tables.catch_up(state.reader, texts) if (state := tables.get()) else {}
+    return units | {
+        key: replace(units[key], evidence=grounded(units[key].evidence, texts[key], _decode_claims(claims)))
+        for key, claims in replies.items()
+    }
 
 
 def _with_splits(writer: Writer, units: dict[int, Unit]) -> dict[int, Unit]:

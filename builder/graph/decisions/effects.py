@@ -11,7 +11,16 @@ from msgspec.structs import replace
 
 from builder import language
 from builder.errors import InputError
-from builder.language.evidence import MAX_NAME_LENGTH, PROPERTY_PREFIX, Evidence, Kind, Mention, Statement
+from builder.language.evidence import (
+    DATATYPE_PREFIX,
+    MAX_NAME_LENGTH,
+    PROPERTY_PREFIX,
+    Evidence,
+    Kind,
+    Mention,
+    Statement,
+)
+from builder.store.plans import is_row
 
 MAX_DEFINITION_LENGTH = 4000
 MAX_ENDS = 50
@@ -110,6 +119,8 @@ def check(effect: Effect) -> None:
         if isinstance(term, Term):
             _check_text(term.spelling, "a name", MAX_NAME_LENGTH)
             _check_text(term.key(), "an id", MAX_NAME_LENGTH)
+            if is_row(term.id) or term.id.startswith(DATATYPE_PREFIX):
+                raise InputError(f"{term.id!r} is a database row or a datatype, and takes no decision")
             if term.id and term.id.startswith(PROPERTY_PREFIX) != (term.kind == "property"):
                 raise InputError(f"{term.id!r} is not the id of a {term.kind}")
     for saying in effect.says:

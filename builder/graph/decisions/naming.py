@@ -8,9 +8,11 @@ from builder.graph.decisions.effects import Term
 from builder.language import name_key, qualified
 from builder.language.evidence import MAX_NAME_LENGTH, PROPERTY_PREFIX, Kind
 from builder.store.graph import Name
+from builder.store.plans import is_row
 from builder.store.view import GraphView, Node
 
 _QUALIFIED = re.compile(r"(.+?) ?\(([^()]+)\)")
+_ROW = "{!r} is a database row: change it in its source, or decide on its table's class or properties"
 _KINDS: dict[str, tuple[Kind, ...]] = {
     "class": ("class", "entity"),
     "entity": ("entity", "class"),
@@ -45,7 +47,8 @@ class Names:
 
     def key(self, typed: str, verbs: bool | None = None) -> str | None:
         """The name that was meant: one that has a node, else one that is hidden. Its exact spelling breaks a tie."""
-        text = one_line(typed)
+        if is_row(text := one_line(typed)):
+            raise InputError(_ROW.format(text[:MAX_NAME_LENGTH]))
         stem, qualifier = parted(text)
         keys = [name_key(text, True), name_key(text, False)]
         tried = [text, *(qualified(name_key(stem, it), qualifier) for it in (True, False)), *keys]
@@ -55,8 +58,6 @@ class Names:
             return text
         live = [key for key in tried if key in known and known[key].node]
         exact = [key for key in live if any(spelling == text for spelling, _, _ in known[key].spellings)]
-        if not live:
-            self._refuse_row(text, tried)
         return next(iter(exact or live or [key for key in tried if key in known and self.ranks(key, "hide")]), None)
 
     def find(self, typed: str, verbs: bool | None = None) -> Node | None:
@@ -69,6 +70,8 @@ class Names:
     def node(self, typed: str, verbs: bool | None = None) -> Node:
         if node := self.find(typed, verbs):
             return node
+        if not verbs and self.view.rows_named([name_key(one_line(typed), True)], 1):
+            raise InputError(_ROW.format(typed[:MAX_NAME_LENGTH]))
         what = {None: "node", True: "property", False: "class or entity"}[verbs]
         raise NotFoundError(f"no {what} is named {typed[:MAX_NAME_LENGTH]!r}")
 
@@ -84,10 +87,3 @@ class Names:
                 if name_key(spelling, True) and (term := Term(spelling, kind, qualifier)).key() == key:
                     return term
         return Term(spellings[0] if spellings else key, kinds[0], id=key)
-
-    def _refuse_row(self, text: str, tried: list[str]) -> None:
-        for row in self.view.nodes([text, *self.view.lookup(tried).values()]).values():
-            raise InputError(
-                f"{row.label!r} is a database row, which follows its source: change it there, "
-                "or decide on its table's class or properties"
-            )
