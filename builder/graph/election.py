@@ -3,6 +3,7 @@
 from collections import Counter
 
 from builder.graph.ledger import Ledger
+from builder.graph.tally import IS_A_OF
 from builder.store.graph import HEAD, STATED, Name, Parent, Said, Spelling
 
 
@@ -77,13 +78,14 @@ def _aliases(spellings: dict[Spelling, int], label: str) -> tuple[str, ...]:
 def _hear(root: Name, said: dict[Said, int], decided: dict[str, str], heads: tuple[str, ...]) -> None:
     """Applies what the text states and what people decided."""
     ranked = sorted(said, key=lambda it: (-said[it], it))
+    stated = ("is_a", IS_A_OF.get(root.kind))
     root.label = decided.get("label", root.label)
     root.kind = root.kind if root.kind == "property" else decided.get("kind", root.kind)
     root.comment = decided.get("definition", next((text for kind, text, _ in ranked if kind == "definition"), ""))
     newest = {kind: rank for kind, _, rank in sorted(said, key=_by_rank)} if decided else {}
     root.fixed = tuple((part, newest[part]) for part in ("domain", "range") if part in decided)
     wishes: list[Parent] = [(head, HEAD) for head in heads]
-    wishes += [(parent, STATED) for kind, parent, _ in ranked if kind == "is_a"]
+    wishes += [(parent, STATED) for kind, parent, _ in ranked if kind in stated]
     if decided:
         wishes += sorted((parent, rank) for kind, parent, rank in said if kind == "parent" and rank == newest[kind])
         wishes += sorted((parent, -rank) for kind, parent, rank in said if kind == "unparent")

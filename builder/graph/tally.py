@@ -10,6 +10,8 @@ from builder.store.graph import ROLES, Claim, Link, Unit
 CLAIMED = frozenset({"is_a", "relation", "value", "declaration", "domain", "range", "unrelate"})
 """Statements that are kept one by one, because an edge names them as its evidence."""
 NOT_TALLIED = frozenset({"relation", "value", "declaration", "unrelate"})
+IS_A_OF = {"class": "subclass", "entity": "type"}
+"""A text's `is_a` is tallied by what it took the name for: the frigate President says nothing of presidents."""
 
 _IMPLIED = ROLES["implied"]
 Vote = TypeVar("Vote")
@@ -44,11 +46,15 @@ def count(ledger: Ledger, units: Mapping[int, Unit], sign: int) -> tuple[list[Li
             links.append((key, role, unit))
             if role != _IMPLIED:
                 names[key].chunks += sign
+        kinds: dict[str, str] = {}
         claimed: dict[tuple[str, str, str, str], tuple[int, int, int, int]] = {}
         for it in content.evidence.statements:
             if it.kind in CLAIMED:
                 claimed.setdefault((it.subject, it.kind, it.predicate, it.object), (unit, it.start, it.end, it.rank))
-            if it.kind not in NOT_TALLIED:
+            if it.kind == "is_a" and content.origin == "document":
+                kinds = kinds or {mention.name: mention.kind for mention in content.evidence.mentions}
+                _move(names[it.subject].said, (IS_A_OF.get(kinds.get(it.subject, ""), "is_a"), it.object, 0), sign)
+            elif it.kind not in NOT_TALLIED:
                 _move(names[it.subject].said, (it.kind, it.object, max(it.rank, 0)), sign)
         if content.origin != "document":
             # A decision may name what no text mentions yet. The name keeps a row, so that its arrival finds the claim.

@@ -140,3 +140,13 @@ def test_an_abbreviation_joins_its_full_name_only_while_it_has_one(collection):
     assert [(line["node"], line["aliases"]) for line in lines(collection)] == [("alpha", ["abc"])]
     apply(collection, {2: abbreviates("beta")})
     assert [line["node"] for line in lines(collection)] == ["abc", "alpha", "beta"]
+
+
+def test_what_is_said_of_an_entity_is_not_said_of_the_class_that_outvotes_it(collection):
+    ship = said(
+        mention("president", "entity"), mention("frigate"), statements=[Statement("is_a", "president", "", "frigate")]
+    )
+    apply(collection, {1: ship})
+    assert edges(collection) == {("president", "frigate")}
+    apply(collection, {2: said(mention("president"))})
+    assert edges(collection) == set()

@@ -114,12 +114,15 @@ def test_a_relation_names_its_sentence_and_a_person_can_remove_it(local):
 )
 def test_a_relation_is_kept_only_if_the_chunk_has_its_ends_and_its_quote(local, llm, said, target):
     local.add_text("a", TEXT)
-    before, related, llm.script = export(local), edges(local, "relation"), lambda request: reply(said)
+    before, llm.script = export(local), lambda request: reply(said)
     local.relations.build()
     values = [
         it["lexical"] for it in nodes(local)["Northwind Thermal"].get("values", []) if "partners" in it["predicate"]
     ]
-    assert [end for _, end in edges(local, "relation") - related] + values == [target] * bool(target)
+    labels = {node["node"]: label for label, node in nodes(local).items()}
+    assert [labels[it["to"]] for it in lines(local) if it.get("predicate") == "p:partnerswith"] + values == [
+        target
+    ] * bool(target)
     assert (export(local) == before, local.relations.status().remaining) == (not target, 0)
 
 
