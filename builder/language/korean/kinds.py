@@ -1,6 +1,7 @@
 """Is-a statements and definitions."""
 
 import re
+from itertools import pairwise
 from textwrap import shorten
 
 from msgspec.structs import replace
@@ -20,7 +21,7 @@ _DEFINITION = re.compile(
     rf"((?:[^()]|\((?:[^()]|\([^()]{{0,100}}\)){{0,400}}\)){{2,1000}}?[을를]) (?:{_DEFINING.pattern})"
 )
 _MAX_DEFINITION = 280
-_LISTED = re.compile(r"[&w][PECTna]*$|[&w]anl$|[PECTn][&w][^o]{0,8}[lr]M$|[PECTn][&w][^JK]{0,8}M$")
+_LISTED = re.compile(r"[&w][PECTna]*g?$|[CT]wE[^o]*$|[&w]anl$|[PECTn][&w][^o]{0,8}[lr]M$|[PECTn][&w][^JK]{0,8}M$")
 _EXAMPLES = re.compile(r"((?:[PECT][&w]){0,12}[PECT])(eg?|wM)(?:nrM)?([CT])(?=([tsorwxy&l]|$))")
 _LISTING = re.compile(r"([CT])r((?:[PECT][&w]){1,12}[PECT])e?sF")
 """과일로는 사과, 배 등이 있다."""
@@ -86,7 +87,9 @@ def _genus(definition: str) -> Unit | None:
     if position < 0 or units[position].code not in "CT" or units[position].faint:
         return None
     before = "".join(unit.code for unit in units[max(0, position - 12) : position])
-    return None if _LISTED.search(before) else units[position]
+    head = units[position].text[-2:]
+    is_parallel = any(unit.text.endswith(head) and joint.code in "&w" for unit, joint in pairwise(units[:position]))
+    return None if is_parallel or _LISTED.search(before) else units[position]
 
 
 def _examples(sentence: Sentence) -> None:
@@ -100,30 +103,34 @@ def _examples(sentence: Sentence) -> None:
         if parent.name is None or parent.faint or (match[1] in "CT" and match[2] != "wM"):
             continue
         before = codes[match.start() - 1 : match.start()]
-        if not _is_category(parent.name, members, before + match[2] + match[4]):
+        if not _is_category(parent.name, members, (before or "-") + match[1][1::2] + match[2] + match[4]):
             continue
         # What stands before the list may belong to its first member alone, or make it part of another list.
         if len(members) > 1 and before in ("g", "n", "E", "C"):
             members = members[1:]
+        if match[2] == "e" and units[match.end(1) - 2].text == "또는":  # A, B 또는 (C 등 D)
+            members = members[-1:]
         for member in members:
             _is_a(sentence, member.name, parent)
 
 
 def _is_category(parent: Mention, members: list[Unit], around: str) -> bool:
-    """`around` holds the codes before the list, between it and the parent, and after the parent."""
+    """`around` holds the codes before the list, of its joints, up to the parent and after the parent."""
     head = parent.name[-2:]
     if around.endswith(("&", "w", "x")):
         return False
-    if any(member.text.endswith(head) for member in members):
+    if members[-1].text.endswith(head):
         return True
     if (
         words.ending(parent.name, words.RELATIONAL)
-        or parent.name[-1] in "성자인원량률율"
+        or parent.name[-1] in "성자인원량률율액료"
         or is_action(parent.heads[-1] if parent.heads else parent.name)
     ):
         return False
     if all(member.code in "PE" for member in members):
         return True
+    if "w" in around[1:-2] or around.endswith("eg") or ("eg" in around and " " in parent.spelling):
+        return False
     # A list that opens with a noun that names nothing is one of fields or deeds: 교통·복지·문화 등의 환경.
     return not around.startswith("&") and not around.endswith(("l", "r", "es"))
 
@@ -140,7 +147,7 @@ def _appositions(sentence: Sentence) -> None:
         ):
             continue
         is_status = match[1] == "T" or words.ending(parent.text, words.RELATIONAL) or parent.text[-1] in "자인"
-        if match[2] != "C" or (codes[match.end()] in "ts" and not is_status):
+        if match[2] != "C" or (codes[match.end()] == "t" and not is_status):
             _is_a(sentence, child.name, parent)
 
 

@@ -171,6 +171,8 @@ class Reader:
         form = self.tokens[position][0]
         while self.tokens[position][1][0] == "J":
             position += 1
+        if self.tokens[position - 1][0] == "의":  # 과의 and 에서의 lead to a noun, as 의 does.
+            form = "의"
         return self.add(Unit(_PARTICLES.get(form, "x"), form.removeprefix("으")), position)
 
     def verb(self, position: int, stem: str, *, native: bool) -> int:

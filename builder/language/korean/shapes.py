@@ -93,6 +93,8 @@ def is_korean_name(word: Word) -> bool:
     text = word.text
     if len(text) != 3 or text[0] not in words.SURNAMES or not is_sino_korean(text):
         return False
+    if len(word.parts) > 1 and text[-1] in "과와의을":
+        return False
     if word.parts[-1][1] == "XSN" and word.parts[0] != (text[0], "NNP"):
         return False
     if len(word.parts) == 1 and text[0] not in words.COMMON_SURNAMES and reads_as_common(text):
