@@ -1,7 +1,7 @@
 """Browsing a collection's graph."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from builder.documents import clean
@@ -11,8 +11,9 @@ from builder.explore.cards import Brief, Card, Reason, Tie
 from builder.explore.outline import Branch, Outline
 from builder.explore.subgraphs import Painter, Subgraph
 from builder.language import name_key
-from builder.language.evidence import MAX_NAME_LENGTH, PROPERTY_PREFIX
+from builder.language.evidence import MAX_NAME_LENGTH, PROPERTY_PREFIX, Kind
 from builder.store import explore
+from builder.store.plans import is_row
 from builder.store.view import GraphView, Node
 
 if TYPE_CHECKING:
@@ -51,15 +52,20 @@ class Explore:
                 raise InputError(f"{node.label!r} is not a class")
             return self._outline.of(view).branch(node.id if root else "", depth, limit, offset)
 
-    def find(self, text: str, *, limit: int = 20) -> list[Brief]:
+    def find(
+        self, text: str, *, kinds: Sequence[Kind] = ("class", "entity", "property"), limit: int = 20
+    ) -> list[Brief]:
         """Nodes whose name holds the text, whatever its case and spacing: exact matches, then the most mentioned."""
         text = clean(text).strip()
         if not text or len(text) > MAX_NAME_LENGTH:
             return []
         with self._collection.view() as view:
-            ids = explore.matching(view, _keys(text), text, limit)
+            ids = explore.matching(view, _keys(text), text, kinds, limit)
+            if "entity" in kinds and (key := name_key(text, True)):
+                ids += explore.matching_rows(view, key, limit)
             nodes = view.nodes(ids)
-        return [Brief.of(nodes[key]) for key in ids]
+        found = [Brief.of(nodes[key]) for key in ids if key in nodes]
+        return sorted(found, key=lambda it: it.label.casefold() != text.casefold())[:limit]
 
     def card(self, node: str, *, limit: int = 10) -> Card:
         """A node with the first `limit` of its sources, and of its edges of each kind and direction."""
@@ -76,10 +82,15 @@ class Explore:
         with self._collection.view() as view:
             return cards.sources(view, _node(view, node), offset, limit)
 
-    def graph(self, *, limit: int = 150, keep: Iterable[str] = ()) -> Subgraph:
-        """The best-connected nodes and the edges among them. The ids in `keep` are included whatever the limit."""
+    def documents(self, node: str) -> list[str]:
+        """The ids of the documents that name a node."""
         with self._collection.view() as view:
-            return self._painter(view).whole(limit, map(clean, keep))
+            return sorted({link.source for link in view.links(_node(view, node)) if link.origin == "document"})
+
+    def graph(self, *, limit: int = 150, keep: Iterable[str] = ()) -> Subgraph:
+        """The best-connected nodes and the edges among them. The nodes in `keep` are included whatever the limit."""
+        with self._collection.view() as view:
+            return self._painter(view).whole(limit, _ids(view, [*map(clean, keep)]))
 
     def neighbours(self, node: str, *, limit: int = 40) -> Subgraph:
         """A node, its best-connected neighbours, and the edges among them."""
@@ -94,14 +105,19 @@ def _keys(spelling: str) -> set[str]:
     return {name_key(spelling, True), name_key(spelling, False)} - {""}
 
 
+def _ids(view: GraphView, names: list[str]) -> list[str]:
+    """For each name that is one, the node that it is the id or a spelling of."""
+    tried = [[name, key := name_key(name, True), name_key(name, False), PROPERTY_PREFIX + key] for name in names]
+    known = view.lookup({key for keys in tried for key in keys})
+    known.update((key, key) for key in view.nodes([name for name in names if is_row(name)]))
+    return list(dict.fromkeys(found[0] for keys in tried if (found := [known[key] for key in keys if key in known])))
+
+
 def _node(view: GraphView, name: str) -> Node:
     name = clean(name)
-    proper = name_key(name, True)
-    tried = [name, proper, name_key(name, False), PROPERTY_PREFIX + proper]
-    known = view.lookup(tried)
-    if keys := [known[key] for key in tried if key in known]:
-        return view.nodes(keys[:1])[keys[0]]
-    for node in view.nodes(explore.matching(view, set(), name, 1)).values():
-        if node.label == name:  # a label that a person gave it
-            return node
-    raise NotFoundError(f"no node is named {name!r}")
+    ids = _ids(view, [name]) or [key for its in view.rows_named([name_key(name, True)], 2).values() for key in its]
+    if len(ids) > 1:
+        raise InputError(f"several database rows are named {name!r}: give one's id, which `find` lists")
+    if not ids:
+        raise NotFoundError(f"no node is named {name[:MAX_NAME_LENGTH]!r}")
+    return view.nodes(ids)[ids[0]]

@@ -4,7 +4,8 @@ import re
 
 from msgspec import Struct
 
-from builder.language.evidence import Value
+from builder.language import name_key
+from builder.language.evidence import PROPERTY_PREFIX, Value
 from builder.store import explore
 from builder.store.view import Edge, GraphView, Node, Support
 
@@ -19,10 +20,12 @@ class Brief(Struct, frozen=True):
     mentions: int
     merged: int
     """How many other names it stands for."""
+    table: str
+    """For a database row, its source and table."""
 
     @classmethod
     def of(cls, node: Node) -> "Brief":
-        return cls(node.id, node.kind, node.label, node.mentions, len(node.names) - 1)
+        return cls(node.id, node.kind, node.label, node.mentions, len(node.names) - 1, node.table)
 
 
 class Quote(Struct, frozen=True):
@@ -62,15 +65,19 @@ class Ties(Struct, frozen=True):
     kind: str
     outgoing: bool
     total: int
+    exact: bool
+    """False if counting stopped at `total`."""
     items: list[Tie]
 
 
 class Card(Struct, frozen=True):
     node: Brief
     aliases: tuple[str, ...]
-    names: tuple[str, ...]
-    """Its id, then the name keys that were merged into it."""
+    merged: list[str]
+    """A spelling of each other name that it stands for."""
     comment: str
+    row: Brief | None
+    """The database row that this entity of the text is taken to be."""
     ties: list[Ties]
     sources: list[Reason]
     """The first places that name it."""
@@ -78,12 +85,14 @@ class Card(Struct, frozen=True):
 
 def card(view: GraphView, node: Node, limit: int) -> Card:
     groups = [
-        Ties(kind, outgoing, total, ties(view, node.id, kind, outgoing, 0, limit))
-        for outgoing, end in ((True, "subject"), (False, "object"))
-        for kind, total in sorted(explore.edge_counts(view, node.id, end).items())
-        if outgoing or kind != "value"
+        Ties(kind, out, total, not node.table or total < explore.MOST_COUNTED, ties(view, node.id, kind, out, 0, limit))
+        for out in (True, False)
+        for kind, total in sorted(explore.edge_counts(view, node, out).items())
     ]
-    return Card(Brief.of(node), node.aliases, node.names, node.comment, groups, sources(view, node, 0, limit))
+    spelled = {name_key(it, proper): it for it in (*node.aliases, node.label) for proper in (False, True)}
+    merged = [spelled.get(key.removeprefix(PROPERTY_PREFIX), key) for key in node.names[1:]]
+    row = next(map(Brief.of, view.nodes(view.same_as([node]).values()).values()), None)
+    return Card(Brief.of(node), node.aliases, merged, node.comment, row, groups, sources(view, node, 0, limit))
 
 
 def ties(view: GraphView, node: str, kind: str, outgoing: bool, offset: int, limit: int) -> list[Tie]:
@@ -101,6 +110,8 @@ def ties(view: GraphView, node: str, kind: str, outgoing: bool, offset: int, lim
 
 
 def sources(view: GraphView, node: Node, offset: int, limit: int) -> list[Reason]:
+    if node.table:
+        return [Reason("database", node.table, None)][offset:]
     links = view.links(node, offset + limit)[offset:]
     quoter = _Quoter(view, {link.unit for link in links if link.origin == "document"})
     # Spacing is no part of a name, so the text may space it in a way that no alias does.

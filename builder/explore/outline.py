@@ -32,7 +32,7 @@ class Outline:
         self.labels = explore.class_labels(view)
         self.parents: dict[str, tuple[str, ...]] = {}
         # Entities with the same classes are counted together, so the walk upwards is paid once for them all.
-        alike: Counter[tuple[str, ...]] = Counter()
+        alike = Counter[tuple[str, ...]]({(key,): rows for key, rows in view.rows.sizes().items()})
         for child, edges in groupby(explore.hierarchy(view), itemgetter(0)):
             parents = tuple(parent for _, _, parent in edges)
             if child in self.labels:

@@ -1,17 +1,14 @@
 """The parts of a graph that fit on a screen."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import chain
 
 from msgspec import Struct
 
 from builder.explore.outline import Outline
-from builder.store import explore
-from builder.store.explore import DRAWN
+from builder.language.evidence import DATATYPE_PREFIX
+from builder.store.explore import DRAWN, MOST_COUNTED
 from builder.store.view import HIERARCHY, Edge, GraphView
-
-_CANDIDATES = 3000
-"""Of each kind of edge in each direction, how many of a hub's neighbours are ranked."""
 
 
 class Dot(Struct, frozen=True):
@@ -36,43 +33,38 @@ class Line(Struct, frozen=True):
 class Subgraph(Struct, frozen=True):
     nodes: list[Dot]
     edges: list[Line]
+    kept: list[str]
+    """The ids of the nodes that were asked for by name."""
     total: int
-    """What there is to show, of which `nodes` may be a part: all nodes, or the edges that meet at the centre."""
+    """The classes and entities of the whole graph."""
 
 
 class Painter:
     def __init__(self, view: GraphView, outline: Outline, connections: Mapping[str, int]) -> None:
         self._view, self._outline, self._connections = view, outline, connections
 
-    def whole(self, limit: int, keep: Iterable[str]) -> Subgraph:
-        """The best-connected nodes, after those of `keep`, which are all there whatever the limit."""
-        chosen = dict.fromkeys(self._view.lookup(list(keep)).values())
+    def whole(self, limit: int, kept: list[str]) -> Subgraph:
+        """The best-connected nodes, after the kept ones, which are all there whatever the limit."""
+        chosen = dict.fromkeys(kept)
         unconnected = (key for page in self._view.pages(("class", "entity")) for key in page)
         for key in chain(self._connections, unconnected):
             if len(chosen) >= limit:
                 break
             chosen[key] = None
-        counts = self._view.counts()
-        return self._among(list(chosen), counts.classes + counts.entities)
+        return self._among(list(chosen), kept)
 
     def around(self, centre: str, limit: int) -> Subgraph:
         """A node with its parents, and then its best-connected neighbours."""
-        outgoing = self._view.outgoing([centre], DRAWN, _CANDIDATES)
+        outgoing = self._view.outgoing([centre], DRAWN, MOST_COUNTED)
         parents = [edge.object for edge in outgoing if edge.kind in HIERARCHY]
-        others = {edge.object for edge in outgoing}
-        others.update(edge.subject for edge in self._view.incoming([centre], DRAWN, _CANDIDATES))
+        others = {edge.object for edge in outgoing if not edge.object.startswith(DATATYPE_PREFIX)}
+        others.update(edge.subject for edge in self._view.incoming([centre], DRAWN, MOST_COUNTED))
         ranked = sorted(others, key=lambda key: (-self._connections.get(key, 1), key))
-        total = sum(
-            count
-            for end in ("subject", "object")
-            for kind, count in explore.edge_counts(self._view, centre, end).items()
-            if kind in DRAWN
-        )
-        return self._among(list(dict.fromkeys([centre, *parents, *ranked]))[: limit + 1], total)
+        return self._among(list(dict.fromkeys([centre, *parents, *ranked]))[: limit + 1], [centre])
 
-    def _among(self, ids: list[str], total: int) -> Subgraph:
-        nodes = self._view.nodes(ids)
-        outgoing = self._view.outgoing(nodes, DRAWN)
+    def _among(self, ids: list[str], kept: list[str]) -> Subgraph:
+        nodes = {key: node for key, node in self._view.nodes(ids).items() if node.kind != "property"}
+        outgoing = self._view.outgoing(nodes, DRAWN, MOST_COUNTED)
         edges = [edge for edge in outgoing if edge.object in nodes]
         verbs = self._view.nodes({edge.predicate for edge in edges})
         groups, touched = self._groups(outgoing), {end for edge in edges for end in (edge.subject, edge.object)}
@@ -89,7 +81,8 @@ class Painter:
             if (node := nodes.get(key))
         ]
         lines = [Line(e.subject, e.kind, verbs[e.predicate].label if e.predicate else "", e.object) for e in edges]
-        return Subgraph(dots, lines, total)
+        counts = self._view.counts()
+        return Subgraph(dots, lines, [key for key in kept if key in nodes], counts.classes + counts.entities)
 
     def _groups(self, edges: list[Edge]) -> dict[str, str]:
         outline = self._outline

@@ -24,7 +24,18 @@ from builder.web.routing import MAX_BODY_BYTES, Problem, json_response, with_sch
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1"})
 
 _CONSOLE = Path(__file__).with_name("console")
-_ROUTES = ("collections", "documents", "jobs", "graph", "search", "decisions", "relations", "sources", "agent")
+_ROUTES = (
+    "collections",
+    "documents",
+    "jobs",
+    "graph",
+    "search",
+    "decisions",
+    "relations",
+    "sources",
+    "registry",
+    "agent",
+)
 
 
 def create_app(builder: Builder, *, loopback: str | None = "127.0.0.1", allowed_hosts: Collection[str] = ()) -> FastAPI:

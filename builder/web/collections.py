@@ -9,6 +9,7 @@ from fastapi.responses import StreamingResponse
 from msgspec import Struct
 
 from builder.api.status import CollectionStatus, Status
+from builder.documents import MAX_FILE_BYTES
 from builder.rdf.export import Format
 from builder.store.tokens import Token
 from builder.web.access import LOCAL, AllReadable, Caller, Deployment, Readable, Writable, WritableName
@@ -30,6 +31,7 @@ class Session(Struct):
     """False on a private server that asks for no token."""
     llm: bool
     """Whether an LLM is set, for answers and the relation build."""
+    max_file_bytes: int = MAX_FILE_BYTES
 
 
 class Settings(Body):

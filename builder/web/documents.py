@@ -54,7 +54,7 @@ def upload(name: WritableName, files: Files, builder: Deployment, replace: bool 
     left as it is and listed under `clashes`.
     """
     arrivals = (it for file in files for it in documents.unpack(str(file.filename), file.file.read()))
-    return builder.collection(name).upload(arrivals, wait=False)
+    return builder.collection(name).upload(arrivals, replace=replace, wait=False)
 
 
 @router.get("/documents")

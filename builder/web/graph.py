@@ -1,19 +1,26 @@
 """The class tree, nodes and their neighbours. A node's id can hold any character, so it travels as a parameter."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from fastapi import Query
+from pydantic import Field
 
 from builder.explore.cards import Brief, Card, Reason, Tie
 from builder.explore.outline import Branch
 from builder.explore.subgraphs import Subgraph
+from builder.language.evidence import Kind
 from builder.web.access import Readable
-from builder.web.routing import MAX_PAGE, Limit, Offset, Page, Router, page
+from builder.web.routing import MAX_PAGE, Body, Limit, Offset, Page, Router, page
 
 router = Router(prefix="/collections/{collection}", tags=["graph"])
 
 EdgeKind = Literal["type", "subclass", "relation", "value", "declaration", "domain", "range"]
 Few = Annotated[int, Query(ge=1, le=200)]
+
+
+class Selection(Body):
+    limit: int = Field(150, ge=0, le=MAX_PAGE)
+    keep: list[str] = Field([], max_length=2 * MAX_PAGE)
 
 
 @router.get("/tree")
@@ -29,9 +36,11 @@ def tree(
 
 
 @router.get("/nodes")
-def find_nodes(collection: Readable, q: str, limit: Few = 20) -> list[Brief]:
+def find_nodes(
+    collection: Readable, q: str, kind: Annotated[list[Kind] | None, Query()] = None, limit: Few = 20
+) -> list[Brief]:
     """The best matches among the nodes whose name holds `q`."""
-    return collection.explore.find(q, limit=limit)
+    return collection.explore.find(q, kinds=kind or get_args(Kind), limit=limit)
 
 
 @router.get("/node")
@@ -55,15 +64,22 @@ def sources(collection: Readable, id: str, after: Offset = 0, limit: Few = 50) -
     return page(collection.explore.sources(id, offset=after, limit=limit + 1), limit, lambda _: after + limit)
 
 
+@router.get("/node/documents")
+def documents(collection: Readable, id: str, after: str = "", limit: Limit = 100) -> Page[str]:
+    """The ids of the documents that name a node."""
+    return page([name for name in collection.explore.documents(id) if name > after], limit, str)
+
+
 @router.get("/node/neighbours")
 def neighbours(collection: Readable, id: str, limit: Limit = 40) -> Subgraph:
     """A node, its best-connected neighbours, and the edges among them."""
     return collection.explore.neighbours(id, limit=limit)
 
 
-@router.get("/graph")
-def graph(
-    collection: Readable, limit: Limit = 150, keep: Annotated[list[str] | None, Query(max_length=MAX_PAGE)] = None
-) -> Subgraph:
-    """The best-connected nodes and the edges among them. Those in `keep` are included whatever the limit."""
-    return collection.explore.graph(limit=limit, keep=keep or ())
+@router.post("/graph")
+def graph(collection: Readable, wanted: Selection) -> Subgraph:
+    """The best-connected nodes and the edges among them. Those in `keep` are included whatever the limit.
+
+    It changes nothing: it is a POST because `keep` can outgrow a URL.
+    """
+    return collection.explore.graph(limit=wanted.limit, keep=wanted.keep)

@@ -1,0 +1,147 @@
+// The node card: a node's place in the hierarchy, its relations and values, and where each comes from.
+
+import { get } from "../lib/api.js";
+import { button, fill, h, icon, iconButton, latest } from "../lib/dom.js";
+import { number, t } from "../lib/i18n.js";
+import { app, emit, go, on, route } from "../lib/state.js";
+import { badge, mergedMark, more, nodeLink, note } from "../lib/widgets.js";
+import { kindName, originName } from "../lib/words.js";
+import { editMenu, removal } from "./edit.js";
+import { openDocument } from "./reader.js";
+
+/** In the order shown: kind of edge, whether it starts at the node, and heading. */
+const SECTIONS = [
+  ["subclass", true, t("Parents")],
+  ["type", true, t("Classes")],
+  ["domain", true, t("Domain")],
+  ["range", true, t("Range")],
+  ["value", true, t("Values")],
+  ["relation", true, t("Outgoing relations")],
+  ["relation", false, t("Incoming relations")],
+  ["subclass", false, t("Subclasses")],
+  ["type", false, t("Members")],
+  ["declaration", true, t("Properties of its members")],
+  ["declaration", false, t("Properties that point to it")],
+];
+
+export function nodeCard(signal) {
+  const element = h("aside.card", { hidden: true });
+  let shown;
+  const load = latest(
+    (id) =>
+      id &&
+      get("node", { id, limit: 8 }).catch((error) => (error.status === 404 ? { node: null } : Promise.reject(error))),
+    (card, id) => {
+      const close = iconButton("close", t("Close"), () => go({ node: null }));
+      const scrolled = id === shown ? element.scrollTop : 0;
+      shown = id;
+      element.hidden = !card;
+      fill(
+        element,
+        card &&
+          (card.node ? content(card, close) : h("header", note(t("This node is no longer in the graph.")), close)),
+      );
+      element.scrollTop = scrolled;
+    },
+  );
+  on("route", () => route().node !== shown && load(route().node), signal);
+  on("graph", () => load(route().node), signal);
+  return element;
+}
+
+function content(card, close) {
+  const { node, aliases, comment, row, ties, sources } = card;
+  const expand = async () =>
+    ["explore", "ask"].includes(route().page) ? emit("expand", node.id) : go({ page: "explore" });
+  const places = fill(h("div"), sources.map(reason));
+  const next = (after) => get("node/sources", { id: node.id, after });
+  return [
+    h("header", h("h2", node.label), close),
+    h(
+      ".chips",
+      badge(kindName(node.kind), "accent"),
+      mergedMark(node),
+      node.mentions > 0 && h("small", t("Named in {n} passage|Named in {n} passages", { n: node.mentions })),
+    ),
+    aliases.length > 0 && note(t("Also written {names}", { names: aliases.join(", ") })),
+    comment && h("p.definition", comment),
+    row && note(t("Its database row:"), " ", nodeLink(row)),
+    h(
+      ".actions",
+      node.kind !== "property" && button(t("Expand in graph"), expand),
+      app.writes && !node.table && editMenu(card),
+    ),
+    SECTIONS.map(([kind, outgoing, title]) => {
+      const group = ties.find((it) => it.kind === kind && it.outgoing === outgoing);
+      return group && section(node, group, title);
+    }),
+    sources.length > 0 &&
+      h("section", h("h3", t("Sources")), places, more(places, sources.length < 8 ? null : 8, next, reason)),
+  ];
+}
+
+function section(node, { kind, outgoing, total, exact, items }, title) {
+  const render = (it) => tie(node, it);
+  const list = fill(h("div"), items.map(render));
+  const next = (after) => get("node/ties", { id: node.id, kind, outgoing, after });
+  return h(
+    "section",
+    h("h3", title, h("small", number(total), !exact && "+")),
+    list,
+    more(list, items.length < total ? items.length : null, next, render),
+  );
+}
+
+/** One edge. Its origin is a button that unfolds the reasons for it. */
+function tie(node, edge) {
+  const { kind, outgoing, predicate, other, value, reasons } = edge;
+  const why = h(".why", { hidden: true }, reasons.map(reason));
+  const verb = predicate && h("button.link.verb", { onclick: () => go({ node: predicate.id }) }, predicate.label);
+  const target = other
+    ? nodeLink(other)
+    : h("span.value", { title: value.datatype }, `${value.lexical} ${value.unit}`.trim() || h("code", value.datatype));
+  const onclick = (event) => (event.currentTarget.ariaExpanded = !(why.hidden = !why.hidden));
+  const origins = [...new Set(reasons.map((it) => it.origin))];
+  return h(
+    ".tie",
+    h(
+      ".line",
+      h(
+        ".ends",
+        outgoing ? [verb, verb && kind !== "value" && h("i", "→"), target] : [target, verb && [h("i", "→"), verb]],
+      ),
+      app.writes && removal(node, edge),
+      origins.length > 0 &&
+        h(
+          "button.origins",
+          { onclick, title: t("Show the evidence"), ariaExpanded: false },
+          origins.map((it) => badge(originName(it), it)),
+        ),
+    ),
+    why,
+  );
+}
+
+function reason({ origin, source, quote }) {
+  if (!quote) {
+    const words = {
+      rule: t("Inferred from the name: it ends with the name of its class."),
+      person: t("A person decided this."),
+    };
+    return note(words[origin] ?? `${originName(origin)}: ${source}`);
+  }
+  const plain = (text) => text.replace(/^#+ |(\| --- )+\|/gm, "");
+  const where = [quote.title || quote.document, quote.heading, quote.page && t("page {n}", { n: quote.page })];
+  return h(
+    "button.passage",
+    { onclick: () => openDocument(quote) },
+    h("small", icon("file"), h("span", [...new Set(where)].filter(Boolean).join(" · "))),
+    h(
+      "span.text",
+      quote.before && `…${plain(quote.before.slice(-45))}`,
+      quote.text && h("mark", quote.text),
+      plain(quote.after),
+      "…",
+    ),
+  );
+}

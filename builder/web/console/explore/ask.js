@@ -1,0 +1,159 @@
+// The panel of Ask: a question, its evidence, and a streamed answer when an LLM is set.
+
+import { openDocument } from "../card/reader.js";
+import { events } from "../lib/api.js";
+import { button, fill, h } from "../lib/dom.js";
+import { t } from "../lib/i18n.js";
+import { app, emit, go, on, route } from "../lib/state.js";
+import { badge, more, nodeLink, note } from "../lib/widgets.js";
+
+const SHOWN = 12;
+const CHANNELS = { vector: t("meaning"), lexical: t("words"), name: t("name"), hop: t("hop") };
+
+export function askPanel(signal) {
+  const question = h("input", {
+    type: "search",
+    required: true,
+    placeholder: t("Ask a question"),
+    ariaLabel: t("Ask a question"),
+  });
+  const synthesis = h("input", { type: "checkbox", checked: app.session.llm });
+  const [answer, evidence] = [h(".answer", { hidden: true }), h("div")];
+  let [asked, asking] = ["", new AbortController()];
+
+  async function ask() {
+    asking.abort();
+    asking = new AbortController();
+    question.value = asked = route().q;
+    answer.hidden = true;
+    fill(evidence, note(t("Searching…")));
+    const options = {
+      body: { question: asked, length: 400, synthesis: synthesis.checked },
+      signal: AbortSignal.any([signal, asking.signal]),
+    };
+    let [result, text] = [null, ""];
+    try {
+      for await (const [name, data] of events("POST", "answer", options)) {
+        if (name === "evidence") {
+          fill(evidence, findings((result = data)));
+          emit("evidence", namesIn(result));
+          fill(answer, note(t("Writing the answer…"))).hidden = !options.body.synthesis;
+        } else if (name === "text") fill(answer, h("p", (text += data)));
+        else {
+          fill(answer, checked(data, result));
+          if (data.nodes.length)
+            emit(
+              "evidence",
+              data.nodes.map((node) => node.id),
+            );
+        }
+      }
+    } catch (error) {
+      if (!options.signal.aborted) fill(result ? answer : evidence, h("p.problem", error.message));
+    }
+  }
+
+  const onsubmit = (event) => {
+    event.preventDefault();
+    if (question.value === asked) ask();
+    go({ q: question.value, node: null });
+  };
+  const follow = () => route().page === "ask" && route().q && route().q !== asked && ask();
+  fill(evidence, note(t("Evidence comes from the graph, words and meaning together. It needs no LLM.")));
+  on("route", follow, signal);
+  queueMicrotask(() => (question.focus(), follow()));
+  return h(
+    "aside.side.ask",
+    h("form", { onsubmit }, question, h("button.primary", t("Search"))),
+    app.session.llm && h("label.check", synthesis, t("Write an answer with the LLM")),
+    h(".findings", answer, evidence),
+  );
+}
+
+/** What the picture should mark. A passage stands for the node that its document is about. */
+const namesIn = ({ nodes, facts, listings, evidence }) =>
+  [
+    ...nodes.map((node) => node.id),
+    ...facts.slice(0, SHOWN).flatMap((fact) => [fact.subject.id, fact.object.id]),
+    ...listings.flatMap(({ of, members }) => [of.id, ...members.slice(0, SHOWN).map((it) => it.node.id)]),
+    ...evidence.map((passage) => passage.title),
+  ].filter(Boolean);
+
+function findings({ ms, nodes, facts, listings, evidence, pending, failed }) {
+  const counts = [
+    t("{n} passage|{n} passages", { n: evidence.length }),
+    t("{n} relation|{n} relations", { n: facts.length }),
+    t("{n} ms", { n: Math.round(ms) }),
+  ];
+  return [
+    note(counts.join(" · ")),
+    pending + failed > 0 &&
+      h("p.caution", t("Not included: {pending} pending and {failed} failed documents.", { pending, failed })),
+    nodes.length > 0 && [h("h3", t("Named in the question")), h(".chips", nodes.map(nodeLink))],
+    listings.map(listing),
+    evidence.length > 0 && [h("h3", t("Passages")), evidence.map(passage)],
+    facts.length > 0 && [h("h3", t("Relations")), folded(h("div"), facts, fact)],
+    !evidence.length && !facts.length && !listings.length && note(t("Nothing matches.")),
+  ];
+}
+
+function folded(list, items, render) {
+  const rest = () => ({ items: items.slice(SHOWN), next: null });
+  return [fill(list, items.slice(0, SHOWN).map(render)), more(list, items.length > SHOWN ? SHOWN : null, rest, render)];
+}
+
+function listing({ of, conditions, rows, names, members, cut }) {
+  const sizes = [
+    (rows || !names) && t("{n} database row|{n} database rows", { n: rows }),
+    names && t("{n} name found in text|{n} names found in text", { n: names }),
+    cut && t("the first {n} are listed", { n: members.length }),
+  ];
+  const member = ({ node, value }) => h("span", nodeLink(node), value && h("small", value));
+  return [
+    h(
+      "h3",
+      of.label,
+      conditions.map((it) => badge(it)),
+    ),
+    note(sizes.filter(Boolean).join(" · ")),
+    folded(h(".chips"), members, member),
+  ];
+}
+
+const fact = ({ subject, predicate, object, sources }) =>
+  h(
+    ".fact",
+    { title: sources.join(", ") },
+    nodeLink(subject),
+    h("em", `${predicate} →`),
+    object.id ? nodeLink(object) : object,
+  );
+
+function passage(found, place) {
+  const step = (path) =>
+    badge(
+      path.replace(/^\w+/, (channel) => CHANNELS[channel] ?? channel),
+      path.includes(":") ? "accent" : "plain",
+    );
+  return h(
+    "button.passage",
+    { onclick: () => openDocument(found) },
+    h("strong", h("span.marker", `S${place + 1}`), found.title || found.document),
+    h("small", [found.heading, found.page && t("page {n}", { n: found.page })].filter(Boolean).join(" · ")),
+    h("span.text", found.text.replace(/^#+ .*\n+/gm, "")),
+    h("span.chips", found.path.map(step)),
+  );
+}
+
+/** The answer as the server has checked it, with each citation of a passage opening that passage. */
+function checked({ text, sufficient, citations, warnings }, { evidence }) {
+  const part = (piece) => {
+    const cited = citations.find((it) => it.marker === piece && it.kind === "passage");
+    return cited ? button(piece, () => openDocument(evidence[cited.index]), ".link") : piece;
+  };
+  return [
+    h("p", text.split(/\b(S\d+)\b/).map(part)),
+    !sufficient && h("p.caution", t("The evidence is not enough to answer this.")),
+    warnings.map((warning) => h("p.caution", warning)),
+  ];
+}

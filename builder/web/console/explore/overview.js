@@ -1,0 +1,96 @@
+// The clustered overview: a tile for each of the largest classes, holding a tile for each of its largest subclasses.
+
+import { GROUP_COLOURS } from "../graph/painter.js";
+import { treemap } from "../graph/treemap.js";
+import { get } from "../lib/api.js";
+import { button, fill, h, latest } from "../lib/dom.js";
+import { number, t } from "../lib/i18n.js";
+import { go, on } from "../lib/state.js";
+import { note } from "../lib/widgets.js";
+import { sizeText } from "./tree.js";
+
+const CLUSTERS = 24;
+const [HEADING, GAP, INSET] = [46, 6, 6];
+const TILE_AREA = 5200;
+
+// Less than proportional, so that the small classes beside a huge one can still be read.
+const weight = (branch) => (1 + branch.members + branch.subclasses) ** 0.6;
+
+const placed = ({ x, y, width, height }, gap) => ({
+  left: `${x}px`,
+  top: `${y}px`,
+  width: `${width - gap}px`,
+  height: `${height - gap}px`,
+});
+
+export function overview(signal) {
+  const [crumbs, tiles, caption] = [h(".crumbs"), h(".tiles"), h(".caption")];
+  let [trail, shown] = [[], null];
+
+  const load = latest(
+    () => get("tree", { root: trail.at(-1)?.id, depth: 2, limit: CLUSTERS }).catch(gone),
+    (tree) => ((shown = tree), draw()),
+  );
+  const gone = (error) => {
+    if (!trail.pop()) throw error;
+    return get("tree", { root: trail.at(-1)?.id, depth: 2, limit: CLUSTERS }).catch(gone);
+  };
+  const enter = (...path) => {
+    go({ node: path.at(-1).id });
+    const deepest = path.filter((branch) => branch.width);
+    if (deepest.length) (trail.push(...deepest), load());
+  };
+
+  function cluster(branch, box, place) {
+    const [width, height] = [box.width - GAP - 2 * INSET + 3, box.height - GAP - HEADING - INSET + 3];
+    const inner = height > 36 ? branch.children.slice(0, Math.floor((width * height) / TILE_AREA)) : [];
+    const tile = (it, at) =>
+      h(
+        "button.tile",
+        { style: placed(at, 3), title: `${it.label}: ${sizeText(it)}`, onclick: () => enter(branch, it) },
+        h("span", it.label),
+        h("small", number(it.members + it.subclasses)),
+      );
+    return h(
+      ".cluster",
+      { style: { ...placed(box, GAP), "--tint": `var(--c${place % GROUP_COLOURS})` } },
+      h(
+        "button",
+        { title: `${branch.label}: ${sizeText(branch)}`, onclick: () => enter(branch) },
+        h("strong", branch.label),
+        h("small", sizeText(branch)),
+      ),
+      h(
+        ".inner",
+        treemap(inner.map(weight), width, height).map((at, index) => tile(inner[index], at)),
+      ),
+    );
+  }
+
+  function draw() {
+    if (!shown || !tiles.clientWidth) return;
+    const back = (depth) => () => ((trail = trail.slice(0, depth)), load());
+    fill(
+      crumbs,
+      [{ label: t("All classes") }, ...trail].map((it, depth) => button(it.label, back(depth), ".link")),
+    );
+    const boxes = treemap(shown.children.map(weight), tiles.clientWidth + GAP, tiles.clientHeight + GAP);
+    fill(
+      tiles,
+      boxes.map((box, place) => cluster(shown.children[place], box, place)),
+      !boxes.length && note(t("No classes yet.")),
+    );
+    const counts = { shown: shown.children.length, n: shown.width };
+    fill(
+      caption,
+      t(
+        "The largest {shown} of {n} classes at this level. A small tile counts entities and subclasses together.",
+        counts,
+      ),
+    );
+  }
+
+  new ResizeObserver(() => (shown ? draw() : tiles.clientWidth && load())).observe(tiles);
+  on("graph", () => shown && load(), signal);
+  return h(".overview", crumbs, tiles, caption);
+}

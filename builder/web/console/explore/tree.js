@@ -1,0 +1,76 @@
+// The panel of Explore: node search, the class tree and the collection's figures.
+
+import { qualityBadges } from "../curate/quality.js";
+import { get } from "../lib/api.js";
+import { button, fill, h, iconButton, latest } from "../lib/dom.js";
+import { number, t } from "../lib/i18n.js";
+import { app, go, on, route } from "../lib/state.js";
+import { figure, nodeSearch, note } from "../lib/widgets.js";
+
+const PAGE = 50;
+
+export const sizeText = ({ members, subclasses }) =>
+  [
+    (members || !subclasses) && t("{n} entity|{n} entities", { n: members }),
+    subclasses && t("{n} subclass|{n} subclasses", { n: subclasses }),
+  ]
+    .filter(Boolean)
+    .join(" · ");
+
+export function treePanel(signal) {
+  const [tree, figures] = [h(".tree"), h(".figures")];
+  const unfolded = new Set();
+
+  async function level(root, depth, offset = 0) {
+    const { children, width } = await get("tree", { root, limit: PAGE, offset });
+    const rows = await Promise.all(children.map((child) => branch(child, depth)));
+    const left = width - offset - children.length;
+    const load = async () => rest.replaceWith(...(await level(root, depth, offset + PAGE)));
+    const rest =
+      left > 0 && h("li", { style: { "--depth": depth } }, button(t("{n} more", { n: left }), load, ".link"));
+    return rest ? [...rows, rest] : rows;
+  }
+
+  async function branch({ id, label, width, members, subclasses }, depth) {
+    const below = h("ul");
+    const unfold = async (open) => {
+      open ? unfolded.add(id) : unfolded.delete(id);
+      toggle.ariaExpanded = open;
+      fill(below, open && (await level(id, depth + 1)));
+    };
+    const toggle = width ? iconButton("chevron", t("Subclasses"), () => unfold(!below.children.length)) : h("i");
+    if (width) await unfold(unfolded.has(id));
+    const onclick = () => (go({ node: id }), width && !below.children.length && unfold(true));
+    const sizes = [members, subclasses].map((size) => h("small", size ? number(size) : "–"));
+    const name = h(
+      "button.name",
+      { onclick, title: `${label}: ${sizeText({ members, subclasses })}` },
+      h("span", label),
+      sizes,
+    );
+    return h("li", { style: { "--depth": depth } }, h(".branch", { "data-id": id }, toggle, name), below);
+  }
+
+  const mark = () =>
+    tree.querySelectorAll(".branch").forEach((it) => (it.ariaCurrent = it.dataset.id === route().node));
+  const load = latest(
+    () => level("", 0),
+    (rows) => (fill(tree, rows.length ? h("ul", rows) : note(t("No classes yet."))), mark()),
+  );
+  const count = () => {
+    const { classes, entities, relations } = app.status.counts;
+    fill(figures, figure(t("Classes"), classes), figure(t("Entities"), entities), figure(t("Relations"), relations));
+  };
+  load();
+  count();
+  on("graph", load, signal);
+  on("status", count, signal);
+  on("route", mark, signal);
+  return h(
+    "aside.side",
+    nodeSearch(t("Find a node"), (node) => go({ node: node.id })),
+    h(".columns", h("span", t("Class")), h("span", t("Entities")), h("span", t("Subclasses"))),
+    tree,
+    h("footer", figures, qualityBadges(signal)),
+  );
+}

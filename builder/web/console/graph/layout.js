@@ -1,0 +1,98 @@
+// A force layout in two or three dimensions. It cools and stops, so a picture at rest costs nothing.
+
+const COOLING = 0.975;
+const COLD = 0.01;
+const REPULSION = 260;
+const REACH = 420 ** 2;
+const SPRING_LENGTH = 46;
+const GRAVITY = 0.035;
+const DAMPING = 0.6;
+
+export class Layout {
+  nodes = [];
+  edges = [];
+  heat = 0;
+  solid = false;
+
+  get moving() {
+    return this.heat > COLD;
+  }
+
+  /** A node that has no place yet starts beside a neighbour that has, or else on a spiral. */
+  set(nodes, edges, heat) {
+    Object.assign(this, { nodes, edges, heat });
+    for (const [place, node] of nodes.entries()) {
+      if (node.x !== undefined) continue;
+      const anchor = [...node.neighbours].find((it) => it.x !== undefined);
+      const [radius, angle] = [anchor ? SPRING_LENGTH : 24 * Math.sqrt(place), place * 2.39996];
+      node.x = (anchor?.x ?? 0) + radius * Math.cos(angle);
+      node.y = (anchor?.y ?? 0) + radius * Math.sin(angle);
+      node.z = this.solid ? (anchor?.z ?? 0) + radius * Math.sin(place) : 0;
+    }
+  }
+
+  setSolid(solid) {
+    Object.assign(this, { solid, heat: 0.8 });
+    this.nodes.forEach((node, place) => Object.assign(node, { z: solid ? 200 * Math.sin(place) : 0, vz: 0 }));
+  }
+
+  /** `aspect` is the picture's width over its height, which the nodes should fill. */
+  step(aspect) {
+    this.#repel();
+    this.#attract();
+    const stretch = this.solid ? 1 : Math.min(1.6, Math.max(0.6, aspect)) ** 0.7;
+    for (const node of this.nodes) {
+      // Evidence gathers in the middle, where the view then moves.
+      const pull = GRAVITY * this.heat * (node.evidence ? 8 : node.neighbours.size ? 1 : 1.5);
+      node.vx = (node.vx - (node.x * pull) / stretch) * DAMPING;
+      node.vy = (node.vy - node.y * pull * stretch) * DAMPING;
+      node.vz = (node.vz - node.z * pull) * DAMPING;
+      if (node.held) continue;
+      node.x += node.vx;
+      node.y += node.vy;
+      node.z += node.vz;
+    }
+    this.heat *= COOLING;
+  }
+
+  #repel() {
+    const { nodes } = this;
+    const strength = REPULSION * this.heat;
+    for (let i = 1; i < nodes.length; i++) {
+      const a = nodes[i];
+      for (let j = 0; j < i; j++) {
+        const b = nodes[j];
+        const dx = a.x - b.x;
+        const dy = a.y - b.y;
+        const dz = a.z - b.z;
+        const square = dx * dx + dy * dy + dz * dz;
+        if (square > REACH) continue;
+        const push = (strength * (a.evidence && b.evidence ? 4 : 1)) / (square + 50);
+        a.vx += dx * push;
+        a.vy += dy * push;
+        a.vz += dz * push;
+        b.vx -= dx * push;
+        b.vy -= dy * push;
+        b.vz -= dz * push;
+      }
+    }
+  }
+
+  #attract() {
+    for (const { from, to } of this.edges) {
+      const [dx, dy, dz] = [to.x - from.x, to.y - from.y, to.z - from.z];
+      const length = Math.hypot(dx, dy, dz) || 1;
+      // A spring between two hubs is weak, and the end with fewer neighbours does most of the moving.
+      const [m, n] = [from.neighbours.size, to.neighbours.size];
+      const rest = SPRING_LENGTH + from.radius + to.radius + 3 * Math.sqrt(m + n);
+      const pull = (((length - rest) / length) * this.heat * 0.7) / Math.min(m, n);
+      const [near, far] = [(pull * n) / (m + n), (pull * m) / (m + n)];
+      from.vx += dx * near;
+      from.vy += dy * near;
+      from.vz += dz * near;
+      to.vx -= dx * far;
+      to.vy -= dy * far;
+      to.vz -= dz * far;
+    }
+  }
+}

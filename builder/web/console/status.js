@@ -1,0 +1,46 @@
+// Keeps `app.status` current from the collection's event stream.
+
+import { events, get } from "./lib/api.js";
+import { app, emit } from "./lib/state.js";
+
+const RETRY_MS = 2000;
+let announced = null;
+
+export const openJobs = () => app.status.jobs.filter((job) => job.finished === null);
+
+export function setStatus({ collections: [status], last_sweep, problems }, decided = false) {
+  if (status.name !== app.name) return;
+  if (announced?.name !== status.name) announced = status;
+  if (status.version < app.status?.version && status.name === app.status.name && app.status.connected) return;
+  app.status = { ...status, lastSweep: last_sweep, problems, connected: true };
+  emit("status");
+  // A build commits a version every few seconds. Redrawing for each would make the graph unusable meanwhile.
+  const building = openJobs().some((job) => job.kind === "build" || job.kind === "ingest");
+  if (status.version !== announced.version && (decided || !building || !announced.counts.triples)) {
+    announced = status;
+    emit("graph");
+  }
+}
+
+/** After a change made here, so that it shows without waiting for the stream. */
+export const refreshStatus = async (decided) => setStatus(await get(""), decided === true);
+
+export async function followStatus(closed) {
+  while (!closed.aborted) {
+    // A browser allows six connections to a server, so a tab in the background gives up its own.
+    const turned = new AbortController();
+    const signal = AbortSignal.any([closed, turned.signal]);
+    document.addEventListener("visibilitychange", () => turned.abort(), { signal });
+    if (document.hidden) await new Promise((resolve) => signal.addEventListener("abort", resolve));
+    try {
+      for await (const [, status] of events("GET", "events", { signal })) setStatus(status);
+    } catch (error) {
+      if (error.status === 404) return location.reload();
+    }
+    if (signal.aborted) continue;
+    turned.abort();
+    app.status.connected = false;
+    emit("status");
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+}
