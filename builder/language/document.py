@@ -49,6 +49,9 @@ class Document:
         title = heading.name
         if opening and opening.name.startswith(title.name + "("):
             return opening
+        if title.name in self.names and title.kind == "entity":
+            # Others cite the document by its title, even if its text calls that the second name.
+            self._rename(self.names.pop(title.name).name, title)
         key, bracket, _ = title.name.partition("(")
         front, comma, region = title.spelling.partition(", ")
         # "Salem, Oregon" is one of the Salems. "Charles, Prince of Wales" is a whole name, which others cite in full.

@@ -30,12 +30,11 @@ def _add_full_name(document: Document, analysis: Analysis, evidence: Evidence) -
     opening, title = analysis.opening, document.subject
     if not opening or not title or document.names.get(opening.name) is not title:
         return
-    if opening.spelling.count(" ") > max(title.spelling.count(" "), 1):
-        start = next((it.start for it in analysis.statements if it.subject == opening.name), None)
-        if start is not None:
-            end = next(it.end for it in analysis.statements if it.start == start)
-            evidence.mentions[:] = [*(it for it in evidence.mentions if it.spelling != opening.spelling), opening]
-            evidence.statements.append(Statement("alias", opening.name, "", title.name, start, end))
+    said = next((it for it in analysis.statements if it.subject == opening.name), None)
+    known = any(it.kind == "alias" and it.subject == opening.name for it in evidence.statements)
+    if said and not known and opening.spelling.count(" ") > max(title.spelling.count(" "), 1):
+        evidence.mentions[:] = [*(it for it in evidence.mentions if it.spelling != opening.spelling), opening]
+        evidence.statements.append(Statement("alias", opening.name, "", title.name, said.start, said.end))
 
 
 class _Chunk:
@@ -95,6 +94,8 @@ class _Chunk:
         for it in self.analysis.statements:
             subject, target = it.subject, it.object
             if it.kind == "alias" and subject[0] not in UNBOUND:
+                if target in names and names[target].name == subject:
+                    subject, target = target, subject
                 # Other documents know the short name by its own key.
                 self.mentions.setdefault(subject, self.document.mentions[subject])
             elif subject in names or subject[0] in UNBOUND:

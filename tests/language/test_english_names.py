@@ -19,6 +19,7 @@ from tests.language.said import Said
         ("She ran at the 1972 Summer Olympics on Monday 4 September 1972.", {"1972 Summer Olympics"}),
         ("We use C++, C# and Apollo 11's code.", {"C++", "C#", "Apollo 11"}),
         ("Water boils. However, see Section 4, Table 2 and https://example.org/Guide.", set()),
+        ("THE COMPANY SHALL NOT BE LIABLE FOR ANY DAMAGES.", set()),
         ("Seoul (서울) is the capital of South Korea.", {"Seoul", "South Korea"}),
     ],
 )

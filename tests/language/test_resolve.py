@@ -10,6 +10,7 @@ from tests.language.said import Said
         ("# Mercury (planet)\n\nMercury is a planet.", {"mercury(planet)"}),
         ("# Salem, Oregon\n\nSalem is a city in Oregon.", {"salem(oregon)"}),
         ("# Comedy\n\nComedy is a 1930 drama film.", {"comedy(film)"}),
+        ("# Tracks (1976 film)\n\nTracks is a 1976 film.", {"tracks(1976film)"}),
         ("# Heat Pumps\n\nHeat pumps are machines.", {"heatpump"}),
         ("Ann Lee (born 1901) is a poet.", {"annlee"}),
         ("# Introduction\n\nNurion makes pumps.", {"nurion"}),
@@ -93,6 +94,13 @@ def test_the_full_name_of_the_first_sentence_leads_to_the_title():
     said = Said("# Frank Tuttle\n\nFrank Wright Tuttle was a film director.")
     assert said.pairs("is_a") == {("Frank Tuttle", "film director")}
     assert said.pairs("alias") == {("Frank Wright Tuttle", "Frank Tuttle")}
+
+
+def test_a_title_outranks_the_name_that_it_abbreviates():
+    said = Said("# HEI\n\nThe Harbor Energy Institute (HEI) is a laboratory.")
+    assert said.about() == {"hei"}
+    assert said.pairs("is_a") == {("HEI", "laboratory")}
+    assert said.pairs("alias") == {("Harbor Energy Institute", "HEI")}
 
 
 def test_declarations_come_from_types_known_anywhere_in_the_document():

@@ -6,12 +6,11 @@ from builder.language.analysis import TOPIC
 from builder.language.english.classes import class_at, common
 from builder.language.english.names import anaphor
 from builder.language.english.sentence import PHRASE, Sentence
-from builder.language.english.tokens import CODES
 from builder.language.evidence import Mention
 from builder.language.lexicon import singular_phrase, tags
 
 _KNOWN_AS = re.compile(r'"?[,(]?r{0,2}(?P<verb>d)r?(?P<as>p)?t?"?(?P<name>E)=*+"?[,)]')
-_SHORT_FORM = re.compile(r'\("?(?P<short>E)"?[),;]')
+_SHORT_FORM = re.compile(r'\("?(?P<short>E)=*+"?[),;]')
 _DEFINED_TERM = re.compile(r'\((?:[rdnp,]{0,4})t?"t?(?P<short>E)=*"\)')
 _DEFINITION = re.compile(r'(?:tn|[at])?(?:"(?P<quoted>[^"]{1,8})"|(?P<plain>E=*|[jn]{0,4}[ns]))(?=[bwsm])')
 _DEFINES = re.compile(r"(?:shall )?(?:means?|refers? to|(?:is|are) defined as) ")
@@ -39,33 +38,39 @@ def read_abbreviations(sentence: Sentence) -> None:
 
 
 def _abbreviation(sentence: Sentence, match: re.Match[str]) -> None:
-    """ "World Health Organization (WHO)", "heat recovery ventilator (HRV)"."""
+    """ "World Health Organization (WHO)", the same the other way round, and "heat recovery ventilator (HRV)"."""
     line, bracket = sentence.line, match.start()
-    short = line.names[match.start("short")]
-    letters = [letter.lower() for letter in short.spelling if letter.isupper()]
-    if len(letters) < 2 or len(letters) < len(short.name) - 2:
+    short, full = line.names[match.start("short")], None
+    if line.shape[bracket - 1] in "E=":
+        full = line.names.get(line.shape.rfind("E", sentence.start, bracket))
+        if full and len(full.spelling) < len(short.spelling):
+            short, full = full, short
+    letters = "".join(filter(str.isupper, short.spelling)).lower()
+    if len(letters) < max(2, len(short.name) - 2):
         return
-    start = line.shape.rfind("E", sentence.start, bracket)
-    if line.shape[bracket - 1] in "E=" and start >= 0 and "@" not in line.shape[start:bracket]:
-        full = line.names[start]
-        initials = iter(full.spelling.lower())
-        if not all(letter in initials for letter in letters) or full.name.removeprefix("the")[0] != letters[0]:
-            return
-    else:
-        phrase = " ".join(line.words[max(sentence.start, bracket - len(letters)) : bracket])
-        pieces = phrase.replace("-", " ").split()[-len(letters) :]
-        if [piece[0] for piece in pieces] != letters or not phrase.islower():
-            return
-        full = common(singular_phrase(phrase[phrase.find(pieces[0]) :]))
+    if full is None:
+        full = _spelled_out(line.words[max(sentence.start, bracket - len(letters)) : bracket], letters)
+    if full is None or not _has_letters(full, letters):
+        return
     line.passage.shorten(short.name, full)
     # Two letters, or an ordinary word, stand for too many things to be merged beyond this document.
-    if (
-        len(letters) > 2
-        and CODES[short.name] not in "sxzyvj"
-        and tags().get(short.name) != "NN"
-        and short.name != full.name
-    ):
+    if len(letters) > 2 and tags().get(short.name, "")[:2] not in ("NN", "VB", "JJ") and short.name != full.name:
         sentence.state("alias", Mention(short.name, short.spelling, full.kind), None, full)
+
+
+def _spelled_out(tokens: list[str], letters: str) -> Mention | None:
+    """The class whose words, at the end of `tokens`, start with those letters."""
+    for start in range(len(tokens)):
+        phrase = " ".join(tokens[start:])
+        if phrase.islower() and "".join(part[0] for part in phrase.replace("-", " ").split()) == letters:
+            return common(singular_phrase(phrase))
+    return None
+
+
+def _has_letters(full: Mention, letters: str) -> bool:
+    spelling = full.spelling.lower().removeprefix("the ")
+    rest = iter(spelling)
+    return spelling[0] == letters[0] and all(letter in rest for letter in letters)
 
 
 def read_definition(sentence: Sentence) -> bool:

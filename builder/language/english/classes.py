@@ -37,6 +37,17 @@ def class_at(line: Line, start: int, end: int) -> Mention | None:
     return _phrase_class(tuple(line.words[start:end]), line.shape[max(start - 1, 0) : end])
 
 
+def exact_class_at(line: Line, start: int, end: int) -> Mention | None:
+    """The same with every modifier kept, for a class that something is said of: not all wine is what red wine is."""
+    start += line.shape[start] == "a"
+    kind = class_at(line, start, end)
+    if not kind or kind.spelling.count(" ") == end - start - 1:
+        return kind
+    if end - start > _LONGEST_COMPOUND + 1 or not _PASSING.isdisjoint(line.words[start:end]):
+        return None
+    return common(" ".join([*line.words[start : end - 1], singular(line.words[end - 1])]))
+
+
 @lru_cache(maxsize=1 << 16)
 def _phrase_class(phrase: tuple[str, ...], shape: str) -> Mention | None:
     """`shape` ends with the phrase's codes, and starts one earlier."""

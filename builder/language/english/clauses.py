@@ -5,6 +5,7 @@ Stopping at the first word that no pattern explains is what keeps a relation fro
 
 import re
 
+from builder.language.english.classes import PERSON, broad_class
 from builder.language.english.copulas import read_copula
 from builder.language.english.objects import relate_classes, relate_names, relate_value
 from builder.language.english.sentence import BRACKET, Sentence
@@ -15,6 +16,8 @@ _VERB = re.compile(
     r"(?P<link>,?c|,?k|,)?r{0,2}(?P<auxiliary>l?r?b|l|m)?r{0,2}(?P<verb>[dwgv])(?:[c,]r?(?P<second>d)(?=p))?r?"
 )
 _SKIPPED = re.compile(rf"{BRACKET}|[p4o](?:[athq]?[jns012Y]{{0,3}}[nsY]|@=*)(?![ns'E\"])")
+_OFFICE = re.compile(r"t?[j1]?no")
+"""As in "served as the first mayor of Oslo"."""
 _EMPTY_VERBS = words("verbs", "empty")
 _WITH_A_CLASS = words("verbs", "with a class")
 
@@ -103,6 +106,9 @@ def _read_phrases(
             link not in ("in", "on", "at", "by") or not {last, shape[position + 1 : position + 2]} & {"@", "Y"}
         ):
             break
+        if link == "as" and (office := _OFFICE.match(shape, position + 1, sentence.end)):
+            noun = tokens[office.end() - 2].lower()
+            return relate_names(sentence, subject, f"{noun} of", office.end()) if broad_class(noun) is PERSON else 0
         after = 0
         for verb in verbs:
             spelling = f"{verb} {link}"

@@ -63,6 +63,9 @@ def _read_noun(sentence: Sentence, subject: Mention, start: int, end: int) -> in
         elif line.words[start - 1] != "the":
             sentence.is_a(subject, kind_)
             sentence.define(subject)
+        elif line.shape[end : end + 1] in ("k", "p", "o") and line.shape[start:end] == "n":
+            # "is the process by which" defines. "is the best answer" does not.
+            sentence.define(subject)
     spelling = _predicate(noun, link)
     return (spelling and relate_names(sentence, subject, spelling, end + 1)) or end
 

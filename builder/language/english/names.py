@@ -85,8 +85,8 @@ def _after_determiner(line: Line, start: int, end: int) -> tuple[int, Mention] |
 
 def _mark_title(line: Line, title: list[str], name: Mention) -> None:
     first, size, tokens = title[0], len(title), line.words
-    openers = (first, first.lower()) if size > 1 else (first,)
-    if openers[0] not in tokens and openers[-1] not in tokens:
+    openers = (first, first.lower())
+    if openers[0] not in tokens and openers[1] not in tokens:
         return
     shape, codes = line.shape, list(line.shape)
     for start in [position for position, token in enumerate(tokens) if token in openers]:

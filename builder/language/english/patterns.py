@@ -4,7 +4,7 @@ import re
 
 from builder.language.analysis import TOPIC
 from builder.language.english.aliases import read_abbreviations, read_other_name
-from builder.language.english.classes import PERSON, PLACE, RELATIONAL, broad_class, class_at
+from builder.language.english.classes import PERSON, PLACE, RELATIONAL, broad_class, class_at, exact_class_at
 from builder.language.english.names import COUNTRIES, STATES
 from builder.language.english.objects import relate_names
 from builder.language.english.sentence import NAME, PHRASE, Sentence
@@ -14,7 +14,7 @@ from builder.language.evidence import Mention
 _ITEM = rf"(?:t?{NAME}(?:\([^()]{{1,8}}\))?(?![ns'])|a?{PHRASE}(?![nsoE'\"]))"
 _ITEMS = re.compile(rf"(?P<item>{_ITEM})(?P<link>,?[c|]|,)?")
 _EXAMPLES = re.compile(r"s,?(?P<cue>qp|p|r)(?=[atjns\"E])")
-_OTHERS = re.compile(rf"(?P<items>(?:{_ITEM},){{0,6}}{_ITEM}),?[c|]q(?P<kind>[jn]{{0,3}}s)(?![ns])")
+_OTHERS = re.compile(rf"(?<![jdgnA])(?P<items>(?:{_ITEM},){{0,6}}{_ITEM}),?[c|]q(?P<kind>[jn]{{0,3}}s)(?![ns])")
 _KIND = re.compile(r"[jn]{0,3}s$")
 _AFTER_NAME = re.compile(r"E=*+\"?(?=[(,])")
 _DESCRIBED = re.compile(r"n\"?E")
@@ -25,6 +25,8 @@ _SECOND_NOUN = re.compile(r"s[po4c][atqjE=]*$")
 _MODIFIES = re.compile(r"=*+[nsj']")
 _WAS = re.compile(r"(?:,[^,]{0,12})?,?b")
 _LONGEST_BRACKET = 60
+_CUES = frozenset(["such", "including", "especially", "notably"])
+_STILL_TO_COME = re.compile(r"[jnsE=,]{1,12}(?:[c|][jnsE=]{1,4})?[bvl]")
 _ADDRESS = re.compile(r",E=*+(?![ns']|,?[c|]t?E)")
 
 
@@ -53,14 +55,17 @@ def _examples(sentence: Sentence, match: re.Match[str]) -> None:
     """ "metals such as iron and tin", "cities, including Oslo"."""
     line = sentence.line
     cue = line.words[match.start("cue")]
-    if cue not in ("such", "including", "especially", "notably"):
+    # "like" is the verb in "dogs like bones", but not in "fruits like apples are sweet".
+    if cue not in _CUES and not (cue == "like" and _STILL_TO_COME.match(line.shape, match.end(), sentence.end)):
         return
     phrase = _KIND.search(line.shape, max(sentence.start, match.start() - 3), match.start() + 1)
     # In "parts of engines, including valves" the examples may belong to either noun.
     if not phrase or _SECOND_NOUN.search(line.shape, max(sentence.start, phrase.start() - 6), phrase.start()):
         return
     if kind := class_at(line, *phrase.span()):
-        _members(sentence, kind, match.end(), sentence.end, names_only=cue != "such" and match[0][1] != ",")
+        _members(
+            sentence, kind, match.end(), sentence.end, names_only=cue not in ("such", "like") and match[0][1] != ","
+        )
 
 
 def _and_others(sentence: Sentence, end: int) -> None:
@@ -78,7 +83,7 @@ def _members(sentence: Sentence, kind: Mention, position: int, end: int, names_o
         is_name = "E" in item["item"]
         if named not in (None, is_name) or (names_only and not is_name):
             return
-        member = line.names[line.shape.index("E", start)] if is_name else class_at(line, start, stop)
+        member = line.names[line.shape.index("E", start)] if is_name else exact_class_at(line, start, stop)
         if member:
             sentence.is_a(member, kind)
         if last or not item["link"]:
@@ -96,7 +101,7 @@ def _description(sentence: Sentence, match: re.Match[str]) -> None:
     known = sentence.types.get(name.name)
     phrase = _NOUNS_BEFORE.search(line.shape, max(sentence.start, end - 3), end)
     if phrase and (known is broad or known is None) and (kind := class_at(line, *phrase.span())):
-        sentence.is_a(name, kind)
+        sentence.is_a(name, kind, quoted=len(match[0]) == 3)
         if broad:
             line.passage.classify(name, broad)
 
@@ -144,11 +149,11 @@ def _apposition(sentence: Sentence, name: Mention, after: re.Match[str]) -> None
     match = _APPOSITION.match(line.shape, after.end(), sentence.end)
     if not match or name.kind != "entity":
         return
-    noun, known = line.words[match.end("phrase") - 1], sentence.types.get(name.name)
+    noun, known = line.words[match.end("phrase") - 1].lower(), sentence.types.get(name.name)
     before = line.shape[after.start() - 1] if after.start() > sentence.start else ""
     if match["next"] == "o":
         # After "son of A, brother of B", the brother is not A.
-        if noun in RELATIONAL and before not in ("o", "p", ",") and known is not PLACE:
+        if (noun in RELATIONAL or broad_class(noun) is PERSON) and before not in ("o", "p", ",") and known is not PLACE:
             relate_names(sentence, name, f"{noun} of", match.end())
     elif match["article"] == "a" and before != "," and known in (None, broad_class(noun)):
         kind = class_at(line, *match.span("phrase"))

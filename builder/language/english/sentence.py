@@ -32,7 +32,7 @@ def _property(spelling: str) -> Mention:
 
 def _is_ordinary(title: str) -> bool:
     """Whether a title could as well be a class."""
-    parts = title.lower().split()
+    parts = title.lower().rstrip("!?").split() or [""]
     return (
         len(parts) < 3
         and is_common_noun(parts[-1])
@@ -72,13 +72,14 @@ class Sentence:
     def state(self, kind: str, subject: Mention, link: Mention | None, target: Mention | Value | str) -> None:
         self.line.passage.state(kind, subject, link, target, *self.span)
 
-    def is_a(self, subject: Mention, kind: Mention) -> None:
+    def is_a(self, subject: Mention, kind: Mention, quoted: bool = False) -> None:
         head = kind.spelling.rpartition(" ")[2]
         if subject.name == kind.name or (subject.kind == "class" and head in _METACLASSES):
             return
         self.state("is_a", subject, None, kind)
         # The film "Comedy" is a namesake of the class of comedies, and must not merge with it.
-        if head in _WORKS and subject.kind == "entity" and subject.name[0] != TOPIC and _is_ordinary(subject.spelling):
+        is_work = (quoted or head in _WORKS) and subject.kind == "entity" and subject.name[0] != TOPIC
+        if is_work and _is_ordinary(subject.spelling):
             work = replace(subject, name=qualified(subject.name.partition("(")[0], head))
             self.line.passage.shorten(subject.name, work)
             self.types[work.name] = OTHER

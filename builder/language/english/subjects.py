@@ -2,7 +2,7 @@
 
 import re
 
-from builder.language.english.classes import PERSON, RELATIONAL, class_at
+from builder.language.english.classes import PERSON, RELATIONAL, class_at, exact_class_at
 from builder.language.english.clauses import read_predicates
 from builder.language.english.copulas import read_copula
 from builder.language.english.names import anaphor
@@ -72,8 +72,8 @@ def _subject(sentence: Sentence, match: re.Match[str]) -> Mention | None:
         return _owned(sentence, match)
     start, end = match.span("phrase")
     article, verb = line.words[start - 1] if match["article"] else "", line.words[match.end()]
-    kind = class_at(line, start, end)
     if article in ("the", "this"):
+        kind = class_at(line, start, end)
         noun = singular(line.words[end - 1])
         if noun in _ATTRIBUTES and line.shape[match.end()] == "b" and end - start == 1:
             if discourse.thing:
@@ -84,7 +84,7 @@ def _subject(sentence: Sentence, match: re.Match[str]) -> Mention | None:
         return discourse.thing
     # "A storm hit Oslo" tells of one storm.
     timeless = line.shape[match.end()] != "d" and verb not in ("was", "were", "had")
-    return kind if timeless and article in _GENERIC_ARTICLES else None
+    return exact_class_at(line, start, end) if timeless and article in _GENERIC_ARTICLES else None
 
 
 def _owned(sentence: Sentence, match: re.Match[str]) -> Mention | None:

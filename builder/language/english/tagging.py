@@ -10,7 +10,7 @@ _END = re.compile(
     r'\([^()]{1,40}+(?<!\.)\)|(?P<end>[.?](?<![.?].)[.?]*+(?:"(?=[A-Z"]))?+\)?+(?=[A-Z"(0-2_])|[IJK](?=F))'
 )
 _DATE = re.compile(r"[01]o?M(?:,?Y|0(?![nsxz]))?|M[01](?:,?Y|,0(?![nsxz]))?|M,?Y")
-_INNER_CAPITAL = re.compile(r'[QHTN](?<=[^.?"].)')
+_INNER_CAPITAL = re.compile(r'[PQHTN](?<=[^.?"].)')
 _ORDER = re.compile(r"[jnxszy]{1,4}+(?![bwlmdvo])")
 _NAME_GOES_ON = re.compile(r"[PQGHNTRIJKD]|[o&f]t?[PQGHD]|\([0-9YM@]")
 _VERB_RULES = [
@@ -45,25 +45,39 @@ def split_sentences(line: Line) -> list[tuple[int, int]]:
         if match["end"]
     ]
     sentences = list(zip([0, *ends], [*ends, len(shape)], strict=True))
+    line.shape = shape
+    _lower_openers(line, sentences)
+    return sentences
+
+
+def _lower_openers(line: Line, sentences: list[tuple[int, int]]) -> None:
+    shape, tokens = line.shape, line.words
     codes, inner = list(shape), None
-    for start, _ in sentences:
+    for start, end in sentences:
+        if shape.count("F", start, end) > 2 and line.text(start, end).isupper():
+            # A SENTENCE IN CAPITALS shows no names at all.
+            tokens[start:end] = [word.lower() for word in tokens[start:end]]
+            codes[start:end] = [
+                old if old in "@=" else CODES[word]
+                for old, word in zip(shape[start:end], tokens[start:end], strict=True)
+            ]
+            continue
         if shape[start : start + 2] == '"F' and shape[start + 2 : start + 3].islower():
             start += 1
-        word = line.words[start]
-        if shape[start] in "QHTN":
+        word = tokens[start]
+        if shape[start] in "QHTN" or (word[-1] == "s" and tokens[start + 1 : start + 2] == ["are"] and word.istitle()):
             if inner is None:
-                inner = {line.words[capital.start()] for capital in _INNER_CAPITAL.finditer(shape)}
+                inner = {tokens[capital.start()] for capital in _INNER_CAPITAL.finditer(shape)}
             if word in inner or _opens_name(word, shape, start):
                 continue
         elif shape[start] != "F" and word != "I":
             continue
-        line.words[start] = word.lower()
-        codes[start] = CODES[word.lower()]
+        tokens[start] = word = word.lower()
+        codes[start] = CODES[word]
         # "Use sun cream" has no other verb.
-        if codes[start] == "x" and _ORDER.match(shape, start + 1) and tags().get(word.lower()) in ("VB", "VBP"):
+        if codes[start] == "x" and _ORDER.match(shape, start + 1) and tags().get(word) in ("VB", "VBP"):
             codes[start] = "v"
     line.shape = "".join(codes)
-    return sentences
 
 
 def _is_spaced(line: Line, position: int) -> bool:
