@@ -63,6 +63,22 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "decisions",
+        sa.Column("collection", sa.BigInteger(), nullable=False),
+        sa.Column("id", sa.BigInteger(), nullable=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("undone", sa.Double(), nullable=True),
+        sa.Column("undone_by", sa.Text(), server_default="", nullable=False),
+        sa.Column("lifted", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("topic", sa.BigInteger(), nullable=False),
+        sa.Column("effect", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("collection", "id", name=op.f("pk_decisions")),
+    )
+    op.create_index(op.f("ix_decisions_collection_topic"), "decisions", ["collection", "topic"], unique=False)
+    op.create_table(
         "documents",
         sa.Column("collection", sa.BigInteger(), nullable=False),
         sa.Column("name", KEY, nullable=False),
@@ -137,6 +153,32 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "llm_passes",
+        sa.Column("collection", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("model", KEY, nullable=False),
+        sa.Column("template", sa.Integer(), nullable=False),
+        sa.Column("automatic", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("requested", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("paused", sa.Text(), server_default="", nullable=False),
+        sa.Column("streak", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("cursor", sa.BigInteger(), nullable=True),
+        sa.Column("budget", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("prompt_tokens", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("completion_tokens", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("calls", sa.BigInteger(), server_default="0", nullable=False),
+        sa.PrimaryKeyConstraint("collection", name=op.f("pk_llm_passes")),
+    )
+    op.create_table(
+        "llm_replies",
+        sa.Column("collection", sa.BigInteger(), nullable=False),
+        sa.Column("digest", sa.BigInteger(), nullable=False),
+        sa.Column("model", KEY, nullable=False),
+        sa.Column("template", sa.Integer(), nullable=False),
+        sa.Column("active", sa.Integer(), nullable=False),
+        sa.Column("claims", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("collection", "digest", "model", "template", name=op.f("pk_llm_replies")),
+    )
+    op.create_table(
         "names",
         sa.Column("graph", sa.BigInteger(), nullable=False),
         sa.Column("id", KEY, nullable=False),
@@ -198,6 +240,14 @@ def upgrade() -> None:
         sa.Column("mapping", sa.Text(), nullable=False),
         sa.Column("paused", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("collection", "name", name=op.f("pk_sources")),
+    )
+    op.create_table(
+        "splits",
+        sa.Column("collection", sa.BigInteger(), nullable=False),
+        sa.Column("document", KEY, nullable=False),
+        sa.Column("decision", sa.BigInteger(), nullable=False),
+        sa.Column("namesake", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("collection", "document", "decision", name=op.f("pk_splits")),
     )
     op.create_table(
         "sweeps",
@@ -286,3 +336,23 @@ def upgrade() -> None:
         sqlite_where=sa.text("finished IS NULL"),
         postgresql_where=sa.text("finished IS NULL"),
     )
+    op.create_table(
+        "llm_unread",
+        sa.Column("collection", sa.BigInteger(), nullable=False),
+        sa.Column("chunk", sa.BigInteger(), nullable=False),
+        sa.Column("digest", sa.BigInteger(), nullable=False),
+        sa.Column("attempts", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("retry_at", sa.Double(), server_default="0", nullable=False),
+        sa.Column("error", sa.Text(), server_default="", nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection", "chunk"],
+            ["chunks.collection", "chunks.id"],
+            name=op.f("fk_llm_unread_collection"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("collection", "chunk", name=op.f("pk_llm_unread")),
+    )
+    op.create_index(
+        op.f("ix_llm_unread_collection_attempts_chunk"), "llm_unread", ["collection", "attempts", "chunk"], unique=False
+    )
+    op.create_index(op.f("ix_llm_unread_collection_digest"), "llm_unread", ["collection", "digest"], unique=False)

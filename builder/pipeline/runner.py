@@ -50,8 +50,7 @@ class Runner:
             for job in wanted if wait else ():
                 self._await(job, reached)
         elif wait:
-            queue = deque(wanted)
-            self._work(queue, lambda job: None if job in queue else queue.append(job))
+            self._work_here(wanted)
         else:
             for job in wanted:
                 self._start_in_background(job)
@@ -67,6 +66,18 @@ class Runner:
             thread.join()
         if "_app" in self.__dict__:
             self._app.close()
+
+    def _work_here(self, wanted: list[int]) -> None:
+        queue, own = deque(wanted), set(wanted)
+
+        def schedule(job: int) -> None:
+            # An LLM pass that another thread or process has begun takes in the new chunks by itself.
+            if job in own or not ((found := self.job(job)).kind in kinds.SLOW and found.started):
+                own.add(job)
+                if job not in queue:
+                    queue.append(job)
+
+        self._work(queue, schedule)
 
     def _work(self, queue: deque[int], schedule: Callable[[int], object]) -> None:
         with Crew(self._database, self._settings) as crew:

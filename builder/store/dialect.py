@@ -54,7 +54,7 @@ class Bulk:
         selected = _listed(columns.split(), "t.")
         cap = "" if limit is None else f" ORDER BY {self._order(by.split())} LIMIT {int(limit)}"
         if cap and not self._postgres:  # SQLite has no LATERAL
-            query = f'SELECT {selected} FROM "{self._table.name}" t WHERE {self._one_key(by)}{cap}'
+            query = f"SELECT {selected} FROM {self._source(by.split())} WHERE {self._one_key(by)}{cap}"
             return [row for key in _tuples(by, keys) for row in self._run(query, key)]
         return self._run(*self._probe(selected, by.split(), keys, cap))
 
@@ -89,6 +89,12 @@ class Bulk:
         except driver_error as error:
             raise DBAPIError.instance(f"COPY {target}", None, error, driver_error) from error
 
+    def _source(self, by: list[str]) -> str:
+        """Without statistics, SQLite would sooner walk a whole graph in its primary key than probe another index."""
+        indexes = () if self._postgres else self._table.indexes
+        fitting = [str(it.name) for it in indexes if set(it.columns.keys()[: len(by) + 1]) == {self._scope, *by}]
+        return f'"{self._table.name}" t' + (f' INDEXED BY "{min(fitting)}"' if fitting else "")
+
     def _one_key(self, by: str) -> str:
         return f"{self._scope} = {self._owner}" + "".join(f' AND "{column}" = ?' for column in by.split())
 
@@ -97,7 +103,7 @@ class Bulk:
         return _listed([column for column in key if column not in (self._scope, *by)] or key, "t.")
 
     def _probe(self, selected: str, by: list[str], keys: Collection[Any], cap: str = "") -> tuple[str, Row]:
-        rows = f'"{self._table.name}" t WHERE t.{self._scope} = {self._owner}'
+        rows = f"{self._source(by)} WHERE t.{self._scope} = {self._owner}"
         packed = msgspec.json.encode(list(keys)).decode()
         if self._postgres:
             parts = ["k.value"] if len(by) == 1 else [f"(k.value ->> {place})" for place in range(len(by))]

@@ -148,8 +148,9 @@ def finish(connection: Connection, job: Job, counts: Counts, error: str) -> bool
     return True
 
 
-def cancel(connection: Connection, collection: int) -> list[Job]:
+def cancel(connection: Connection, collection: int, kind: str | None = None) -> list[Job]:
     ended = update(jobs).where(jobs.c.collection == collection, OPEN).values(state="cancelled", finished=time.time())
+    ended = ended.where(jobs.c.kind == kind) if kind else ended
     return [_job(row) for row in connection.execute(ended.returning(*_COLUMNS))]
 
 
