@@ -74,7 +74,7 @@ def _respelled(nodes: list[Named]) -> Iterator[Match]:
     def signature(node: Named) -> list[str]:
         return [unaccented(name_key(node.label, node.kind == "property" or " " not in node.label))]
 
-    return _sharing(nodes, signature)
+    return _sharing((node for node in nodes if not node.label.startswith("The ")), signature)  # The Mill is a film
 
 
 def _reordered(nodes: list[Named]) -> Iterator[Match]:
@@ -88,7 +88,7 @@ def _reordered(nodes: list[Named]) -> Iterator[Match]:
 def _with_a_middle_name(nodes: list[Named]) -> Iterator[Match]:
     def signature(node: Named) -> list[str]:
         words = _words(node)
-        is_name = 1 < len(words) < 5 and not any(tags().get(word) for word in words[1:] if len(word) > 1)
+        is_name = 1 < len(words) < 5 and "-" not in node.label and not any(tags().get(word) for word in words[1:] if len(word) > 1)
         return [f"{words[0]} {words[-1]}"] if is_name and "".join(words).isascii() and len(words[-1]) > 3 else []
 
     for first, second in _sharing((node for node in nodes if node.kind == "entity"), signature):
@@ -120,8 +120,8 @@ def _shortened(nodes: list[Named]) -> Iterator[Match]:
     entities = [node for node in nodes if node.kind == "entity"]
     full: defaultdict[str, list[Named]] = defaultdict(list)
     for node in entities:
-        if re.fullmatch("[가-힣]{5,}", node.id):
-            for short in {node.id[:2] + node.id[-1], node.id[:2] + node.id[-3]}:
+        if re.fullmatch("[가-힣]{5,}", node.label):
+            for short in {node.id[:2] + node.id[-1], node.id[:2] + node.id[-3]} - {node.id[:3]}:
                 full[short].append(node)
         elif len(initials := "".join(word[0] for word in _words(node) if word not in _MINOR_WORDS)) > 3:
             full[initials.upper()].append(node)
