@@ -72,13 +72,18 @@ class Member(Struct, frozen=True):
     value: str = ""
     """Its value of the property by which the listing is filtered or sorted."""
 
+    def __str__(self) -> str:
+        return f"{self.node.label}: {self.value}" if self.value else self.node.label
+
 
 class Listing(Struct, kw_only=True):
     """The members of a class that the question names, through its subclasses."""
 
     of: Node
     conditions: list[str]
-    """What was applied, in words: `Total > 20`, `highest Total first`. Anything else in the question was not."""
+    """What was applied, in words: `Total > 20`, `highest Total first`."""
+    ignored: list[str]
+    """Words of the question that were not applied. If there are any, the total may not be what was asked for."""
     total: int
     """Exact, however many `members` holds."""
     rows: int
@@ -86,14 +91,21 @@ class Listing(Struct, kw_only=True):
     """How much of the total is database rows, and how much is names found in text."""
     members: list[Member]
     cut: bool
+    subclass_total: int
+    subclasses: list[Node]
+    """Its kinds, most mentioned first, which `total` does not count. Given only when there is no condition."""
 
     def __str__(self) -> str:
-        counted = [
-            f"{n:,} {unit}" for n, unit in ((self.rows, "database rows"), (self.names, "names found in text")) if n
-        ]
+        units = ((self.rows, "database row{}"), (self.names, "name{} found in text"))
+        counted = [f"{count:,} {unit.format('s' * (count != 1))}" for count, unit in units if count]
         conditions = f" ({', '.join(self.conditions)})" if self.conditions else ""
-        shown = f"; the first {len(self.members)} are listed" if self.cut else ""
-        return f"{self.of.label}{conditions}: {' and '.join(counted) or 'none'}{shown}"
+        parts = [
+            f"{self.of.label}{conditions}: {' and '.join(counted) or 'no members'}",
+            f"the first {len(self.members)} listed" if self.cut else "",
+            f"{self.subclass_total:,} subclass{'es' * (self.subclass_total != 1)}" if self.subclass_total else "",
+            f"not applied: {', '.join(self.ignored)}" if self.ignored else "",
+        ]
+        return "; ".join(filter(None, parts))
 
 
 class Citation(Struct, frozen=True):

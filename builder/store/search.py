@@ -2,13 +2,22 @@
 
 from collections.abc import Collection, Iterator
 
-from sqlalchemy import Connection, select
+import msgspec
+from sqlalchemy import Connection, bindparam, func, select
 
 from builder.store import tables
 from builder.store.dialect import Bulk
+from builder.store.documents import Place
+from builder.store.graph import EDGE, EdgeKey
 from builder.store.view import GraphView
 
 _PAGE = 2000
+_UPLOADS_BY_STATE = (
+    select(tables.uploads.c.state, func.count())
+    .where(tables.uploads.c.collection == bindparam("collection"))
+    .group_by(tables.uploads.c.state)
+)
+_decode_layout = msgspec.msgpack.Decoder(list[Place]).decode
 
 
 def chunk_pages(connection: Connection, collection: int) -> Iterator[list[int]]:
@@ -32,3 +41,33 @@ def change_payload(view: GraphView, version: int) -> bytes:
     """What the change feed recorded for one version; empty if it is forgotten."""
     found = Bulk(view.connection, tables.changes, collection=view.collection.id).fetch("payload", "version", [version])
     return found[0][0] if found else b""
+
+
+def places(view: GraphView, documents: Collection[str], chunks: Collection[int]) -> dict[int, tuple[str, Place]]:
+    """For these chunks of these documents, the document's title and the chunk's place in it."""
+    rows = Bulk(view.connection, tables.documents, collection=view.collection.id).fetch(
+        "title layout", "name", documents
+    )
+    return {it.chunk: (title, it) for title, layout in rows for it in _decode_layout(layout) if it.chunk in chunks}
+
+
+def claiming(view: GraphView, claims: Collection[EdgeKey]) -> list[tuple[EdgeKey, int]]:
+    """Each unit of evidence that makes one of these claims, which are given by name."""
+    rows = Bulk(view.connection, tables.claims, graph=view.collection.graph).fetch(f"{EDGE} unit", EDGE, claims)
+    return [(row[:4], row[4]) for row in rows]
+
+
+def unbuilt(view: GraphView) -> tuple[int, int]:
+    """How many uploads wait to be built, and how many failed."""
+    counts = dict(view.connection.execute(_UPLOADS_BY_STATE, {"collection": view.collection.id}).all())
+    return counts.get("pending", 0) + counts.get("cancelled", 0), counts.get("failed", 0)
+
+
+def named_members(view: GraphView, classes: Collection[str]) -> set[str]:
+    """The direct members of these classes that are names, not database rows."""
+    edges = Bulk(view.connection, tables.edges, graph=view.collection.graph)
+    return {
+        it
+        for it, weight in edges.fetch("subject weight", "object kind", [(it, "type") for it in classes])
+        if weight > 0
+    }

@@ -1,25 +1,36 @@
 """What the index holds of a chunk and of a node. It comes from stored analyses: nothing is analysed again."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from zlib import crc32
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
-from builder.language import Analysis, name_key
+from builder.language import name_key
 from builder.search.grams import bare, grams
-from builder.search.index.segment import Entry, Field
+from builder.search.index.segment import LARGEST_WEIGHT, Entry, Field
 from builder.store.graph import Unit
 from builder.store.search import chunk_analyses
 from builder.store.view import GraphView, Node
 
 FORMAT = 1
 """Raise it when entries or segments change, so that old caches are dropped."""
+SKETCH_BITS = 1024
+
+
+class Card(Struct, frozen=True, array_like=True, gc=False):
+    """A chunk's payload."""
+
+    document: str
+    sketch: bytes
+    """A bit for each of its terms, by hash: enough to tell near-duplicates."""
 
 
 class Label(Struct, frozen=True, array_like=True, gc=False):
-    """A node, as the shelf of labels holds it."""
+    """A node's payload."""
 
     node: str
     kind: str
@@ -27,9 +38,10 @@ class Label(Struct, frozen=True, array_like=True, gc=False):
     names: tuple[str, ...]
 
 
+decode_card = msgspec.msgpack.Decoder(Card).decode
 decode_label = msgspec.msgpack.Decoder(Label).decode
-_decode_analysis = msgspec.msgpack.Decoder(Analysis).decode
-_encode = msgspec.msgpack.Encoder().encode
+_decode_fields = msgspec.msgpack.Decoder(list[msgspec.Raw]).decode
+_encode = msgspec.msgpack.encode
 
 
 def label_id(node: str) -> int:
@@ -37,35 +49,54 @@ def label_id(node: str) -> int:
 
 
 def chunk_entries(view: GraphView, ids: Collection[int]) -> list[Entry]:
-    """For those of the ids that are live chunks. The payload is the document's id."""
+    """For those of the ids that are live chunks."""
     analyses = chunk_analyses(view, ids)
     units = view.tables.units(analyses)
     vectors = view.documents.vectors(view.collection.model, analyses) if view.collection.model else {}
-    return [
-        _chunk(chunk, _decode_analysis(analyses[chunk]).terms.split(), unit, vectors.get(chunk, b""))
-        for chunk, unit in units.items()
-    ]
+    return [chunk_entry(key, _terms(analyses[key]), unit, vectors.get(key, b"")) for key, unit in units.items()]
 
 
 def label_entries(view: GraphView, ids: Collection[str]) -> list[Entry]:
-    return [_label(node) for node in view.nodes(ids).values()]
+    return [_label_entry(node) for node in view.nodes(ids).values()]
 
 
-def _chunk(chunk: int, terms: list[str], unit: Unit, vector: bytes) -> Entry:
-    mentions, document = unit.evidence.mentions, unit.source
+def chunk_entry(chunk: int, terms: list[str], unit: Unit, vector: bytes) -> Entry:
+    mentions, document, counts = unit.evidence.mentions, unit.source, Counter(terms)
+    topics = [it for it in mentions if it.role == "about"]
     features = {
-        Field.TERM: Counter(terms),
-        Field.NAME: {it.name: 1 for it in mentions if it.kind != "property"},
-        Field.ABOUT: {bare(it.name): 1 for it in mentions if it.role == "about"},
+        Field.TERM: counts,
+        Field.NAME: {it.name: 1 for it in mentions if it.kind != "property" and it.role != "implied"},
+        Field.ABOUT: {bare(it.name): 1 for it in topics},
+        Field.GRAM: _shares(topics[0].spelling.partition(" (")[0]) if topics else {},
         Field.FOLDER: {document[:end]: 1 for end, char in enumerate(document) if char == "/"},
     }
-    return Entry(chunk, features, len(terms), document.encode(), vector)
+    return Entry(chunk, features, len(terms), _encode(Card(document, _sketch(counts))), vector)
 
 
-def _label(node: Node) -> Entry:
-    keys = [*map(bare, node.names), *(name_key(spelling, True) for spelling in (node.label, *node.aliases))]
-    pieces = dict.fromkeys(grams(node.label), 1)
-    label = Label(node.id, node.kind, node.label, node.names)
-    return Entry(
-        label_id(node.id), {Field.NAME: dict.fromkeys(keys, 1), Field.GRAM: pieces}, len(pieces), _encode(label)
-    )
+def _label_entry(node: Node) -> Entry:
+    spelled = (name_key(spelling, True) for spelling in (node.label, *node.aliases))
+    names, pieces = () if node.table else node.names, dict.fromkeys(grams(node.label), 1)
+    features = {
+        Field.NAME: dict.fromkeys(names, len(names)),
+        Field.ABOUT: dict.fromkeys([*map(bare, names), *spelled], 1),
+        Field.GRAM: pieces,
+    }
+    return Entry(label_id(node.id), features, len(pieces), _encode(Label(node.id, node.kind, node.label, names)))
+
+
+def _terms(analysis: bytes) -> list[str]:
+    """`Analysis.terms`, its last field. The others are not decoded: an older analyser may have shaped them."""
+    return msgspec.msgpack.decode(_decode_fields(analysis)[-1], type=str).split()
+
+
+def _shares(topic: str) -> dict[str, int]:
+    """Each piece's share of the topic, by length, as a weight."""
+    pieces = dict.fromkeys(grams(topic))
+    whole = sum(map(len, pieces))
+    return {piece: round(LARGEST_WEIGHT * len(piece) / whole) for piece in pieces}
+
+
+def _sketch(terms: Iterable[str]) -> bytes:
+    bits = np.zeros(SKETCH_BITS, bool)
+    bits[np.fromiter(map(crc32, map(str.encode, terms)), np.int64) % SKETCH_BITS] = True
+    return np.packbits(bits).tobytes()

@@ -14,16 +14,20 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Keys = NDArray[np.uint64]
 
-_LARGEST_WEIGHT = 255
+LARGEST_WEIGHT = 255
 
 
 class Field(IntEnum):
     """The kinds of feature by which an entry is found."""
 
     TERM = 0
+    """A chunk's search terms, with their counts."""
     NAME = 1
+    """The names that a chunk mentions, or that a node stands for."""
     ABOUT = 2
+    """Keys, with no qualifier, of what a chunk is about, or of a node's spellings."""
     GRAM = 3
+    """The pieces of a chunk's topic or of a node's label."""
     FOLDER = 4
 
 
@@ -72,11 +76,10 @@ class Segment(Struct, frozen=True, eq=False):
         found: Ints = rows[self.ids[rows] == ids]
         return found
 
-    def postings(self, keys: Keys) -> tuple[Ints, Ints]:
-        """For every posting of these keys, the key's position and the posting's."""
-        first = self.starts[self.keys.searchsorted(keys)]
-        counts = self.starts[self.keys.searchsorted(keys, "right")] - first
-        return np.arange(len(keys)).repeat(counts), _runs(first, counts)
+    def ranges(self, keys: Keys) -> tuple[Ints, Ints]:
+        """Where each key's postings start, and how many there are."""
+        firsts = self.starts[self.keys.searchsorted(keys)]
+        return firsts, self.starts[self.keys.searchsorted(keys, "right")] - firsts
 
     def payload(self, row: int) -> bytes:
         return self.payloads[self.payload_starts[row] : self.payload_starts[row + 1]].tobytes()
@@ -101,7 +104,7 @@ def build(entries: Sequence[Entry]) -> Segment:
         *_invert(
             np.concatenate(keys),
             np.concatenate(rows),
-            np.concatenate(weights).clip(max=_LARGEST_WEIGHT).astype(np.uint8),
+            np.concatenate(weights).clip(max=LARGEST_WEIGHT).astype(np.uint8),
         ),
     )
 
@@ -128,7 +131,7 @@ def merge(segments: Sequence[Segment], dead: Sequence[Ints]) -> Segment:
         joined("sizes")[kept],
         vectors[kept],
         joined("scales")[kept],
-        joined("payloads")[_runs(_starts(lengths)[kept], lengths[kept])],
+        joined("payloads")[runs(_starts(lengths)[kept], lengths[kept])],
         _starts(lengths[kept]),
         *_invert(keys[live], rows[live], joined("weights")[live]),
     )
@@ -147,7 +150,7 @@ def _starts(lengths: Ints) -> Ints:
     return np.concatenate([[0], lengths.cumsum()])
 
 
-def _runs(firsts: Ints, counts: Ints) -> Ints:
+def runs(firsts: Ints, counts: Ints) -> Ints:
     """`counts[i]` consecutive numbers from each `firsts[i]`."""
     shifts: Ints = (firsts - counts.cumsum() + counts).repeat(counts)
     return shifts + np.arange(len(shifts))

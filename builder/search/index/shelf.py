@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Collection, Iterable
 from itertools import accumulate
+from typing import Any
 
 import numkong
 import numpy as np
@@ -10,9 +11,10 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from builder.search.index.segment import Field, Floats, Ints, Segment, hashed, merge, quantise
+from builder.search.index.segment import Field, Floats, Ints, Segment, hashed, merge, quantise, runs
 
 NOTHING: Ints = np.empty(0, np.int64)
+_NO_POSTINGS = (NOTHING, NOTHING, np.empty(0, np.uint8), np.empty(0, np.int32))
 
 
 class Part(Struct, frozen=True, eq=False):
@@ -36,6 +38,16 @@ class Part(Struct, frozen=True, eq=False):
         dying = np.setdiff1d(found, self.dead)
         size = self.total_size - int(self.segment.sizes[dying].sum())
         return replace(self, total_size=size, dead=np.concatenate([self.dead, dying]))
+
+    def postings(self, firsts: Ints, counts: Ints, first_row: int) -> list[NDArray[Any]]:
+        """The live postings in these ranges, as the columns of `Hits`."""
+        segment, places = self.segment, runs(firsts, counts)
+        features = np.arange(len(counts)).repeat(counts)
+        if len(self.dead):
+            live = np.isin(segment.rows[places], self.dead, invert=True)
+            features, places = features[live], places[live]
+        rows = segment.rows[places].astype(np.int64)
+        return [features, rows + first_row, segment.weights[places], segment.sizes[rows]]
 
 
 class Hits(Struct, frozen=True, eq=False):
@@ -76,21 +88,19 @@ class Shelf:
             parts.append(part)
         return Shelf(parts)
 
-    def look_up(self, field: Field, features: Iterable[str]) -> Hits:
+    def look_up(self, field: Field, features: Iterable[str], most: int | None = None) -> Hits:
+        """With `most`, a feature that more entries have is left out, mostly unread."""
         keys = hashed(field, features)
-        found = []
-        for part, first in zip(self.parts, self._firsts, strict=True):
-            segment = part.segment
-            asked, postings = segment.postings(keys)
-            if len(part.dead):
-                live = np.isin(segment.rows[postings], part.dead, invert=True)
-                asked, postings = asked[live], postings[live]
-            rows = segment.rows[postings].astype(np.int64)
-            found.append((asked, rows + first, segment.weights[postings], segment.sizes[rows]))
-        if len(found) == 1:
-            return Hits(*found[0])
-        found.append((NOTHING, NOTHING, np.empty(0, np.uint8), np.empty(0, np.int32)))
-        return Hits(*map(np.concatenate, zip(*found, strict=True)))
+        ranges = [part.segment.ranges(keys) for part in self.parts]
+        if most is not None:
+            at_least = sum((counts - len(it.dead)).clip(0) for it, (_, counts) in zip(self.parts, ranges, strict=True))
+            ranges = [(firsts, counts * (at_least <= most)) for firsts, counts in ranges]
+        found = [it.postings(*where, at) for it, where, at in zip(self.parts, ranges, self._firsts, strict=True)]
+        columns = found[0] if len(found) == 1 else list(map(np.concatenate, zip(_NO_POSTINGS, *found, strict=True)))
+        if most is not None and self.count < self.rows:
+            rare = (np.bincount(columns[0]) <= most)[columns[0]]
+            columns = [column[rare] for column in columns]
+        return Hits(*columns)
 
     def similarities(self, vector: NDArray[np.float32]) -> Floats:
         """The cosine of every row to a unit vector; minus infinity for a dead row."""
@@ -106,36 +116,42 @@ class Shelf:
 
     def find(self, ids: Collection[int]) -> Ints:
         """The live rows of those ids that are here, in no set order."""
-        wanted = np.fromiter(ids, np.int64)
-        pairs = zip(self.parts, self._firsts, strict=True)
-        return np.concatenate([NOTHING, *(np.setdiff1d(it.segment.find(wanted), it.dead) + at for it, at in pairs)])
+        wanted, found = np.fromiter(ids, np.int64), [NOTHING]
+        for part, first in zip(self.parts, self._firsts, strict=True):
+            rows = part.segment.find(wanted)
+            found.append((np.setdiff1d(rows, part.dead) if len(part.dead) else rows) + first)
+        return np.concatenate(found)
 
     def ids(self, rows: Ints) -> Ints:
-        if len(self.parts) == 1:
-            return self.parts[0].segment.ids[rows]
-        ids = np.empty(len(rows), np.int64)
-        for part, first in zip(self.parts, self._firsts, strict=True):
-            here = (rows >= first) & (rows < first + len(part.segment))
-            ids[here] = part.segment.ids[rows[here] - first]
-        return ids
+        return self._gather([part.segment.ids for part in self.parts], rows)
+
+    def sizes(self, rows: Ints) -> Ints:
+        return self._gather([part.segment.sizes for part in self.parts], rows)
 
     def best(self, scores: Floats, count: int, above: float = 0.0) -> Ints:
         """The rows of the highest scores, best first. Ties go by id, so the layout of the shelf never shows."""
-        rows = np.flatnonzero(scores > above)
+        # A sample's best are no better than the whole's, so one cheap pass leaves few rows to sort.
+        sample = scores[:: max(len(scores) // (64 * count), 1)]
+        floor = np.partition(sample, -count)[-count] if len(sample) >= count else above
+        rows = np.flatnonzero(scores >= floor if floor > above else scores > above)
+        return self.best_of(rows, scores[rows], count)
+
+    def best_of(self, rows: Ints, scores: Floats, count: int) -> Ints:
+        """As `best`, among these rows and their scores."""
         if len(rows) > count:
-            kept = scores[rows]
-            rows = rows[kept >= np.partition(kept, -count)[-count]]
-        return rows[np.lexsort((self.ids(rows), -scores[rows]))[:count]]
+            kept = scores >= np.partition(scores, -count)[-count]
+            rows, scores = rows[kept], scores[kept]
+        return rows[np.lexsort((self.ids(rows), -scores))[:count]]
 
     def payload(self, row: int) -> bytes:
-        segment, local = self._locate(row)
-        return segment.payload(local)
-
-    def vector(self, row: int) -> NDArray[np.float32]:
-        segment, local = self._locate(row)
-        vector: NDArray[np.float32] = segment.vectors[local] * segment.scales[local]
-        return vector
-
-    def _locate(self, row: int) -> tuple[Segment, int]:
         place = bisect_right(self._firsts, row) - 1
-        return self.parts[place].segment, row - self._firsts[place]
+        return self.parts[place].segment.payload(row - self._firsts[place])
+
+    def _gather(self, columns: list[NDArray[Any]], rows: Ints) -> Ints:
+        if len(columns) == 1:
+            return columns[0][rows].astype(np.int64)
+        values = np.empty(len(rows), np.int64)
+        for column, first in zip(columns, self._firsts, strict=True):
+            here = (rows >= first) & (rows < first + len(column))
+            values[here] = column[rows[here] - first]
+        return values

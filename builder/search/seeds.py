@@ -1,0 +1,192 @@
+"""What each channel makes of the question, before any hop: vectors, BM25, and the names that it links."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from builder.search.grams import bare
+from builder.search.index.segment import Field, Floats, Ints
+from builder.search.index.shelf import NOTHING, Hits, Shelf
+from builder.search.linking import Link, outermost
+from builder.search.scope import Scope
+from builder.search.weights import START
+
+Signals = dict[str, Floats]
+
+SEEDS = 40
+"""From each channel, unless more passages are asked for."""
+_SATURATION, _LENGTH_EFFECT = 1.2, 0.6
+"""BM25's k1 and b."""
+_CLASS_WORTH = 0.1
+"""Beside an entity's 1. A common noun that the question shares with a chunk is in its BM25 score already."""
+
+
+def weighed(signals: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
+    return np.asarray(sum(weight * signals[name] for name, weight in weights.items() if name in signals), np.float64)
+
+
+def rarity(chunks: Shelf, counts: NDArray[np.number]) -> Floats:
+    """1 for what a single chunk has, and near 0 for what all have."""
+    return np.asarray(np.log1p(chunks.count / np.maximum(counts, 1)) / math.log1p(max(chunks.count, 1)))
+
+
+class Pool:
+    """Candidate chunks, in the order of their ids, so that sums over them do not depend on the index's layout."""
+
+    def __init__(self, chunks: Shelf, *rows: Ints) -> None:
+        self.ids, first = np.unique(chunks.ids(every := np.concatenate(rows)), return_index=True)
+        self.rows: Ints = every[first]
+        self._places = np.zeros(chunks.rows, np.int32)
+        self._places[self.rows] = np.arange(1, len(self.rows) + 1)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def places(self, rows: Ints) -> NDArray[np.int32]:
+        """-1 for a row that is not in the pool."""
+        return self._places[rows] - 1
+
+    def table(self, hits: Hits, features: int, values: Floats | None = None) -> Floats:
+        """A feature a line and a chunk a column: 1 for a hit, or the hit's value."""
+        places = self._places[hits.rows]
+        kept = np.flatnonzero(places)
+        table = np.zeros((features, len(self)))
+        table[hits.features[kept], places[kept] - 1] = 1 if values is None else values[kept]
+        return table
+
+    def total(self, rows: Ints, values: Floats) -> Floats:
+        return np.bincount(self._places[rows], values, len(self) + 1)[1:].astype(np.float64)
+
+
+class Seeds:
+    """A channel that is off is given nothing to work on: no terms, no vector or no links."""
+
+    def __init__(
+        self, scope: Scope, terms: list[str], vector: NDArray[np.float32] | None, links: list[Link], count: int
+    ) -> None:
+        self._scope, chunks = scope, scope.chunks
+        self.found: dict[str, Ints] = {}
+        """For each channel, the rows that it put forward."""
+        self._match_terms(terms, count)
+        self._closeness = None if vector is None else self._match_vector(vector, count)
+        self._match_names(links, count)
+        self.pool = Pool(chunks, *self.found.values())
+
+    def best(self, rows: Ints, count: int) -> Ints:
+        """Those of these rows in scope, cut to the best by vectors and BM25 if there are too many."""
+        rows = self._scope.rows(rows)
+        if len(rows) <= count:
+            return rows
+        rows = np.unique(rows)
+        scores = self._bm25[rows] if self._closeness is None else self._bm25[rows] + self._standing(rows)
+        return self._scope.chunks.best_of(rows, scores, count)
+
+    def matches(self, pool: Pool) -> Floats:
+        """Each term's part of each chunk's BM25 score."""
+        return pool.table(self._term_hits, len(self.rarities), self._term_scores)
+
+    def signals(self, pool: Pool, matches: Floats) -> Signals:
+        signals = {"vector": np.zeros(len(pool)) if self._closeness is None else self._standing(pool.rows)}
+        if len(self.rarities):
+            signals |= {
+                "bm25": self._bm25[pool.rows],
+                "bm25_share": self._bm25[pool.rows] / self._best_bm25,
+                "coverage": (self.rarities[:, None] * (matches > 0)).sum(axis=0) / max(self.rarities.sum(), 1e-9),
+                "length": np.log(self._scope.chunks.sizes(pool.rows) + 10.0) - 4,
+            }
+        topics = pool.table(self._topic_hits, len(self._topics))
+        about = topics.max(axis=0, initial=0)
+        return signals | {
+            "about": about,
+            "about_detailed": about * min(self.rarities.sum(), 5.0),
+            "about_entity": (topics * self._topic_entity[:, None]).max(axis=0, initial=0),
+            "about_long": (topics * self._topic_length[:, None]).max(axis=0, initial=0),
+            "about_spread": (topics * self._topic_spread[:, None]).max(axis=0, initial=0),
+            "named": pool.total(self._name_hits.rows, self._name_scores),
+        }
+
+    def start(self) -> tuple[Signals, Floats]:
+        """The signals of the seeds, and the chance that each is where the answer starts."""
+        signals = self.signals(self.pool, self.matches(self.pool))
+        odds = weighed(signals, START)
+        odds = np.exp(odds - odds.max(initial=-np.inf))
+        return signals, odds / odds.sum()
+
+    def reasons(self, row: int) -> list[str]:
+        """The channels that put this chunk forward."""
+        found = [channel for channel in ("vector", "lexical") if row in self.found.get(channel, NOTHING)]
+        topics = [self._topics[at] for at in self._topic_hits.features[self._topic_hits.rows == row]]
+        names = [self._names[at] for at in self._name_hits.features[self._name_hits.rows == row]]
+        found += [f"about: {text}" for text in dict.fromkeys(topics)]
+        return found + [f"names: {text}" for text in dict.fromkeys(names) if text not in topics][:3]
+
+    def _match_terms(self, terms: list[str], count: int) -> None:
+        chunks = self._scope.chunks
+        self._term_hits = hits = chunks.look_up(Field.TERM, terms)
+        holders = np.bincount(hits.features, minlength=len(terms))
+        # Inverse document frequency over its highest value, so that the weights hold at any size of collection.
+        self.rarities: Floats = np.log1p((chunks.count - holders + 0.5) / (holders + 0.5)) * (holders > 0)
+        self.rarities /= math.log1p(max(chunks.count, 1))
+        damping = hits.sizes * (_SATURATION * _LENGTH_EFFECT / max(chunks.mean_size, 1))
+        damping += hits.weights + _SATURATION * (1 - _LENGTH_EFFECT)
+        self._term_scores = (self.rarities * (_SATURATION + 1))[hits.features] * hits.weights / damping
+        self._bm25 = np.bincount(hits.rows, self._term_scores, chunks.rows).astype(np.float64, copy=False)
+        best = self.found["lexical"] = self._best_in_scope(self._bm25, count, 0.0) if terms else NOTHING
+        self._best_bm25 = self._bm25[best[0]] if len(best) else 1.0
+
+    def _match_vector(self, vector: NDArray[np.float32], count: int) -> Floats:
+        chunks = self._scope.chunks
+        cosines = chunks.similarities(vector)
+        live = cosines if chunks.count == chunks.rows else cosines[cosines > -np.inf]
+        mean = live.sum() / len(live)
+        # Rounded, since the order of a sum moves its last bits. The floor keeps a handful of like chunks alike.
+        self._mean, self._spread = (
+            round(mean, 5),
+            max(round(math.sqrt(max(live @ live / len(live) - mean**2, 0)), 5), 0.01),
+        )
+        self.found["vector"] = self._best_in_scope(cosines, count, -np.inf)
+        return cosines
+
+    def _standing(self, rows: Ints) -> Floats:
+        """Cosines in standard deviations above the collection's mean, which makes models comparable."""
+        assert self._closeness is not None
+        return np.asarray((self._closeness[rows] - self._mean) / self._spread)
+
+    def _match_names(self, links: list[Link], count: int) -> None:
+        chunks = self._scope.chunks
+        keys = [(it, key) for it in links for key in _topic_keys(it)]
+        holders = np.bincount(chunks.look_up(Field.ABOUT, [key for _, key in keys]).features, minlength=len(keys))
+        widest = outermost([it for (it, _), held in zip(keys, holders, strict=True) if held])
+        topics = [(it, key, held) for (it, key), held in zip(keys, holders, strict=True) if held and it in widest]
+        self._topic_hits = chunks.look_up(Field.ABOUT, [key for _, key, _ in topics])
+        self._topics = [it.labels[0].text for it, _, _ in topics]
+        self._topic_entity = np.array([it.names_entity for it, _, _ in topics], np.float64)
+        self._topic_length = np.array([min(len(it.key.encode()), 16) / 16 for it, _, _ in topics])
+        self._topic_spread = np.log(np.array([held for _, _, held in topics], np.float64))
+
+        labels = dict.fromkeys(label for it in outermost(links) for label in it.labels)
+        names = [(label, name) for label in labels for name in label.names]
+        self._name_hits = hits = chunks.look_up(Field.NAME, [name for _, name in names])
+        self._names = [label.text for label, _ in names]
+        owners = np.unique([label.node for label, _ in names], return_inverse=True)[1]
+        holders = np.bincount(owners[hits.features], minlength=len(names))[owners]
+        worth = rarity(chunks, holders) * [1.0 if label.kind == "entity" else _CLASS_WORTH for label, _ in names]
+        self._name_scores = worth[hits.features]
+        self.asked = {bare(name) for it in links for label in it.labels for name in label.names}
+        """The keys of everything that the question names."""
+        named = np.bincount(hits.rows, self._name_scores, chunks.rows).astype(np.float64, copy=False)
+        self.found["about"] = self.best(self._topic_hits.rows, count)
+        self.found["names"] = (
+            self._best_in_scope(named, count // 2 if len(self.rarities) else count, 0) if names else NOTHING
+        )
+
+    def _best_in_scope(self, scores: Floats, count: int, above: float) -> Ints:
+        inside = self._scope.inside
+        return self._scope.chunks.best(scores if inside is None else np.where(inside, scores, above), count, above)
+
+
+def _topic_keys(link: Link) -> list[str]:
+    """A loose link is too unsure to claim that a whole document is what the question is about."""
+    return sorted({link.key, *(bare(name) for label in link.labels for name in label.names)}) if link.key else []
