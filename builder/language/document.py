@@ -152,6 +152,9 @@ def _is_same(opening: Mention, title: Mention) -> bool:
         return theirs[0] in (ours[0], ours[-1])
     # "Frank Wright Tuttle" for "Frank Tuttle".
     shared = {word for word in ours if word[0].isupper() and word != "The"}.intersection(theirs)
+    # "Maximilian George" for "Max George".
+    if ours[-1] == theirs[-1] and len(theirs[0]) > 2 and ours[0].startswith(theirs[0]) and ours[0] != "The":
+        return True
     return len(shared) > 1 and (ours[0] == theirs[0] or ours[-1] == theirs[-1] or set(theirs) <= set(ours))
 
 

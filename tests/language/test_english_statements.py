@@ -67,6 +67,8 @@ def test_is_a(text, pairs):
         ("Ann Lee married Tom Reed, who founded Nurion.", {("Ann Lee", "married", "Tom Reed")}),
         ("Ann Lee met Tom Reed and Mary Okafor left.", {("Ann Lee", "met", "Tom Reed")}),
         ("Ann Lee married Tom Reed's sister.", set()),
+        ("Nurion had close ties.", set()),
+        ("Ann Lee married in 1683 Tom Reed.", set()),
         ("Nurion did not acquire Borealis.", set()),
         ("Nurion never acquired Borealis.", set()),
         ("Nurion might acquire Borealis.", set()),

@@ -9,7 +9,7 @@ from builder.language.english.sentence import PHRASE, Sentence
 from builder.language.evidence import Mention
 from builder.language.lexicon import singular_phrase, tags
 
-_KNOWN_AS = re.compile(r'"?[,(]?r{0,2}(?P<verb>d)r?(?P<as>p)?t?"?(?P<name>E)=*+"?[,)]')
+_KNOWN_AS = re.compile(r'"?[,(]?r{0,2}(?P<verb>d)r?(?P<as>p)?t?"?(?P<name>E)=*+"?[,()]')
 _SHORT_FORM = re.compile(r'\("?(?P<short>E)=*+"?[),;]')
 _DEFINED_TERM = re.compile(r'\((?:[rdnp,]{0,4})t?"t?(?P<short>E)=*"\)')
 _DEFINITION = re.compile(r'(?:tn|[at])?(?:"(?P<quoted>[^"]{1,8})"|(?P<plain>E=*|[jn]{0,4}[ns]))(?=[bwsm])')

@@ -10,7 +10,7 @@ Cut = tuple[int, int, NameKind]
 
 _WORD = "[PQFGDTNHKIJRM]"
 _LINK = r"[op]t?|[c'4at]|,[1Q]?(?=[NK])"
-_NICKNAME = r'(?<=[GPI])"[PQG]{1,2}"(?=[PQG])'
+_NICKNAME = r'(?<=[GPI])"[PQG]{1,2}"(?=[PQGI])'
 # In quotation marks a name is in title case, unless a noun announces it: the film "La dolce vita".
 _ANNOUNCED = r'(?<=[nx]")[PQFG][^".?=E]{0,7}?'
 _TITLE_CASE = r"[PQFGDTNHIJRM0Y][A-Z0-9@=atopcfb4|&,:'.?-]{0,14}?(?<![a-z4|])"

@@ -67,6 +67,8 @@ def _read_verb(sentence: Sentence, subject: Mention, match: re.Match[str]) -> in
             return 0
         verbs = [f"must {verbs[0]}"]
     elif match["verb"] == "v":
+        if match["auxiliary"]:
+            return 0  # "had close ties"
         verbs = [third_person(verbs[0])]
     elif match["auxiliary"] and tokens[match.start("auxiliary")] in ("is", "are"):
         present = "E" not in shape[sentence.start : sentence.end] or subject.kind == "class"
