@@ -17,7 +17,7 @@ from builder.language.korean.units import Unit
 _DEFINING = re.compile("말한다|뜻한다|의미한다|가리킨다|이른다|말하[며고되]|말합니다|의미합니다|뜻합니다")
 _DEFINITION = re.compile(
     r"""(?:["“'‘]([^"”'’]{1,60})["”'’](?:\([^()]{1,60}\))?(?:이?란|이?라 ?함은|[은는])"""
-    r"|^((?:[^ ]{1,20} ){0,2}?[^ ]{2,20}?)(?:이?란|이?라 ?함은)) "
+    r"|^((?:\w{1,20} ){0,2}?\w{2,20}?)(?:이?란|이?라 ?함은)) "
     rf"((?:[^()]|\((?:[^()]|\([^()]{{0,100}}\)){{0,400}}\)){{2,1000}}?[을를]) (?:{_DEFINING.pattern})"
 )
 _MAX_DEFINITION = 280
@@ -129,7 +129,7 @@ def _is_category(parent: Mention, members: list[Unit], around: str) -> bool:
         return False
     if all(member.code in "PE" for member in members):
         return True
-    if "w" in around[1:-2] or around.endswith("eg") or ("eg" in around and " " in parent.spelling):
+    if "w" in around[1:].replace("wM", "") or around.endswith("eg") or ("eg" in around and " " in parent.spelling):
         return False
     # A list that opens with a noun that names nothing is one of fields or deeds: 교통·복지·문화 등의 환경.
     return not around.startswith("&") and not around.endswith(("l", "r", "es"))

@@ -37,7 +37,7 @@ def _is_headword(part: str) -> bool:
     """A common noun that Kiwi tags as proper."""
     if len(part) > 2 and (part[-1] in "당대청" or (len(part) == 3 and part[-1] in words.PLACE_ENDINGS)):
         return False
-    return not has_known_ending(part[2:]) and reads_as_common(part)
+    return (not has_known_ending(part[2:]) or bool(ending(part, words.TRADES))) and reads_as_common(part)
 
 
 def has_known_ending(text: str) -> bool:
