@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import islice
 from zlib import crc32
 
 from msgspec import Struct
@@ -22,6 +23,7 @@ TINY = 300
 # Leaves room for a heading in front.
 _LONGEST_PIECE = 1800
 _HASHED = 48
+_CRUMB = 60
 
 _LINE = re.compile(r"[^\n]+")
 # Korean laws, bylaws and contracts have headings even as plain text: 제1장 총칙, 제2조 (정의).
@@ -64,7 +66,7 @@ def split(text: Text) -> list[Chunk]:
     if len(body) <= JOIN and "\n#" not in body:
         heading = body.partition("\n")[0].lstrip("#").strip() if heading_level(body) else ""
         return [Chunk(body, 0, len(body), heading, _page(text, 0))] if body else []
-    pieces = list(_pieces(body))
+    pieces = _coalesced(_pieces(body))
     chunks = []
     for first, last in _groups(body, pieces):
         start, end = pieces[first].start, pieces[last].end
@@ -101,6 +103,18 @@ def _pieces(body: str) -> Iterator[_Piece]:
         if rule and len(previous) + len(line) < LONGEST:
             header = f"{previous}\n{line}\n"
         bound, previous = titled or rule, line
+
+
+def _coalesced(pieces: Iterator[_Piece]) -> list[_Piece]:
+    """Runs of very short pieces as one, so that a list of a million words does not take a million borders."""
+    kept = list(islice(pieces, 1))
+    for piece in pieces:
+        loose = _Border.BOUND < piece.border < _Border.HEADING and piece.heading == kept[-1].heading
+        if loose and piece.end - kept[-1].start <= _CRUMB and piece.table_header == kept[-1].table_header:
+            kept[-1].end = piece.end
+        else:
+            kept.append(piece)
+    return kept
 
 
 def _cut(body: str, start: int, end: int, border: _Border, depth: int = 0) -> Iterator[tuple[int, int, _Border]]:

@@ -46,7 +46,7 @@ def scan(folder: Path) -> dict[str, Stamp]:
             status = path.stat()
         except OSError as problem:
             raise InputError(f"cannot read {path}: {problem.strerror}") from problem
-        stamps.setdefault(name, Stamp(str(path), status.st_size, status.st_mtime_ns))
+        stamps.setdefault(name, Stamp(_spelled(str(path)), status.st_size, status.st_mtime_ns))
     return stamps
 
 
@@ -55,12 +55,16 @@ def absolute(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
-def document_id(name: str) -> str:
+def _spelled(name: str) -> str:
     """Bytes of a file name that are not UTF-8 are spelled out, so that two such names stay different."""
-    return clean(re.sub("[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) & 0xFF:X}", name)).strip()
+    return re.sub("[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) & 0xFF:X}", name)
 
 
-def _is_stray(name: str) -> bool:
+def document_id(name: str) -> str:
+    return clean(_spelled(name)).strip()
+
+
+def is_stray(name: str) -> bool:
     return _STRAY.fullmatch(name) is not None
 
 
@@ -78,7 +82,7 @@ def walk(folder: Path) -> Iterator[tuple[str, Path, OSError | None]]:
         prefix = current.relative_to(folder.parent).as_posix()
         try:
             with os.scandir(current) as listing:
-                entries = sorted((entry for entry in listing if not _is_stray(entry.name)), key=lambda e: e.name)
+                entries = sorted((entry for entry in listing if not is_stray(entry.name)), key=lambda e: e.name)
         except OSError as error:
             yield document_id(prefix), current, error
             continue

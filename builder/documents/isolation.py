@@ -21,19 +21,27 @@ from builder.documents.blocks import Rendered
 from builder.errors import UnavailableError, UnreadableError
 
 _Child = subprocess.Popen[bytes]
-_Request = tuple[str, bytes, float]
+_Request = tuple[str, bytes, bool, float]
 _idle: list[_Child] = []
 # After a file this large the child is replaced, which hands its memory back.
 _LARGE = 20 * limits.MB
 
 
-def parse_apart(format: str, content: bytes) -> Rendered:
+def text_apart(format: str, content: bytes) -> Rendered:
+    return msgspec.convert(_ask(format, content, as_rows=False), Rendered)
+
+
+def rows_apart(format: str, content: bytes) -> list[list[str]]:
+    return msgspec.convert(_ask(format, content, as_rows=True), list[list[str]])
+
+
+def _ask(format: str, content: bytes, as_rows: bool) -> object:
     child = _take()
     assert child.stdin and child.stdout
     started = time.monotonic()
     try:
         with contextlib.suppress(BrokenPipeError):
-            _send(child.stdin, (format, content, limits.MAX_SECONDS))
+            _send(child.stdin, (format, content, as_rows, limits.MAX_SECONDS))
         message = _receive(child.stdout)
     except BaseException:
         _end(child)
@@ -44,7 +52,7 @@ def parse_apart(format: str, content: bytes) -> Rendered:
         _end(child)
     else:
         _idle.append(child)
-    reply: Rendered | str = msgspec.msgpack.decode(message, type=Rendered | str)
+    reply = msgspec.msgpack.decode(message)
     if isinstance(reply, str):
         raise UnreadableError(reply)
     return reply
@@ -122,11 +130,11 @@ def serve() -> None:
     # Old web pages leave thousands of tags unclosed.
     sys.setrecursionlimit(10_000)
     while message := _receive(sys.stdin.buffer):
-        format, content, seconds = msgspec.msgpack.decode(message, type=_Request)
+        format, content, as_rows, seconds = msgspec.msgpack.decode(message, type=_Request)
         # This watchdog needs no GIL, so it also ends native code that spins, even if the parent is gone.
         faulthandler.dump_traceback_later(seconds, exit=True)
         try:
-            _send(replies, parse(format, content))
+            _send(replies, parse(format, content, as_rows))
         except UnreadableError as error:
             _send(replies, str(error))
         faulthandler.cancel_dump_traceback_later()

@@ -48,19 +48,31 @@ def read(format: str, content: bytes, title: str) -> Text:
     return Text(text, title, pages, warning)
 
 
-def _extract(format: str, content: bytes) -> tuple[str, list[int], str]:
+def read_rows(format: str, content: bytes) -> list[list[str]]:
+    """A CSV file's or a workbook's first sheet as saved, blank rows included so that row numbers hold. Not masked."""
+    from builder.documents.isolation import rows_apart
+
+    _admit(content)
+    return rows_apart(format, content)
+
+
+def _admit(content: bytes) -> None:
     if len(content) > MAX_FILE_BYTES:
         raise UnreadableError(TOO_LARGE)
-    if format == TYPED or not content:
-        return _typed(content.decode()), [], ""
     if content.startswith(_DRM):
         raise UnreadableError("DRM-wrapped: have it decrypted by your document security system, then add it again")
+
+
+def _extract(format: str, content: bytes) -> tuple[str, list[int], str]:
+    if format == TYPED or not content:
+        return _typed(content.decode()), [], ""
+    _admit(content)
     # Plain text is read in linear time by our own code, so its size limit is its time limit.
     if format == "text" and not content.startswith(_CONTAINERS):
         return _typed(decode(content)), [], ""
-    from builder.documents.isolation import parse_apart
+    from builder.documents.isolation import text_apart
 
-    rendered = parse_apart(format, content)
+    rendered = text_apart(format, content)
     return rendered.text, rendered.pages, rendered.warning
 
 

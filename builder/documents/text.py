@@ -5,6 +5,7 @@ import unicodedata
 from itertools import pairwise
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_MARKS = re.compile(r"[^\w\x00-\u02ff]{31,}")
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 # Terminal colour codes, control characters, soft hyphens, zero-width spaces, direction marks and byte order marks.
 _INVISIBLE = re.compile(
@@ -27,7 +28,18 @@ def clean(text: str) -> str:
     """NFC, without the NULs and lone surrogates that databases refuse."""
     if text.isascii():
         return text.replace("\x00", "")
-    return unicodedata.normalize("NFC", _UNSTORABLE.sub("", text))
+    return _composed(_UNSTORABLE.sub("", text))
+
+
+def _composed(text: str) -> str:
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    # Ordering a run of combining marks takes quadratic time, and no script needs more than 30 (UAX #15).
+    return unicodedata.normalize("NFC", _MARKS.sub(_fewer_marks, text))
+
+
+def _fewer_marks(run: re.Match[str]) -> str:
+    return run[0][:30] + "".join(sign for sign in run[0][30:] if unicodedata.category(sign)[0] != "M")
 
 
 def one_line(text: str) -> str:
@@ -35,8 +47,8 @@ def one_line(text: str) -> str:
     if not text.isprintable():
         text = _INVISIBLE.sub("", clean(" ".join(text.split())))
     elif "  " not in text:
-        return unicodedata.normalize("NFC", text.strip())
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+        return _composed(text.strip())
+    return _composed(" ".join(text.split()))
 
 
 def split_lines(text: str) -> list[str]:

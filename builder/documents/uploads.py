@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from builder.documents.decoding import NOT_TEXT, encoding_of
-from builder.documents.folders import absolute, document_id, walk
+from builder.documents.folders import absolute, document_id, is_stray, walk
 from builder.documents.limits import MAX_FILE_BYTES, MAX_ID_CHARACTERS, TOO_LARGE
 from builder.documents.reading import FORMATS, TYPED
 from builder.documents.text import clean
@@ -60,9 +60,14 @@ def collect(paths: Iterable[Path], only: Container[str] | None = None) -> Iterat
     return _distinct(placed for path in paths for placed in _from_path(path, only))
 
 
-def unpack(name: str, content: bytes) -> Iterator[Upload]:
-    """The documents in one file that is already in memory."""
-    return _distinct(_from_stream(document_id(name), io.BytesIO(content), len(content), ""))
+def unpack(files: Iterable[tuple[str, bytes]]) -> Iterator[Upload]:
+    """The documents in files that came as names and contents. A name may hold folders: `docs/2024/a.pdf`."""
+    return _distinct(
+        (upload, f"{place} (file {number})" if number > 1 else place)
+        for number, (name, content) in enumerate(files, 1)
+        if not any(is_stray(part) for part in name.split("/") if part not in (".", ".."))
+        for upload, place in _from_stream(document_id(name), io.BytesIO(content), len(content), "")
+    )
 
 
 def from_text(name: str, text: str, title: str = "") -> Upload:

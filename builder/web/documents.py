@@ -53,7 +53,7 @@ def upload(name: WritableName, files: Files, builder: Deployment, replace: bool 
     A file's name, with any folders, is its document's id. With `replace=false`, an id that holds other content is
     left as it is and listed under `clashes`.
     """
-    arrivals = (it for file in files for it in documents.unpack(str(file.filename), file.file.read()))
+    arrivals = documents.unpack((str(file.filename), file.file.read()) for file in files)
     return builder.collection(name).upload(arrivals, replace=replace, wait=False)
 
 

@@ -255,6 +255,6 @@ def ole(streams):
 def text_of(name, content):
     from builder.documents import read, unpack
 
-    (upload,) = unpack(name, content.encode() if isinstance(content, str) else content)
+    (upload,) = unpack([(name, content.encode() if isinstance(content, str) else content)])
     assert not upload.error
     return read(upload.format, upload.content, upload.title)

@@ -4,11 +4,12 @@ import unicodedata
 
 import pytest
 
-from builder.documents import split
+from builder.documents import read_rows, split
 from tests.documents import makers
 from tests.documents.makers import FOOTNOTE, ROWS, SECTION, SENTENCE, TABLE, TITLE, text_of
 
 REPORT = f"# {TITLE}\n\n## {SECTION}\n\n{SENTENCE}\n\n{TABLE}\n\n[1] {FOOTNOTE}"
+ODS_CELL = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
 CSV = "".join(",".join(row) + "\n" for row in ROWS)
 
 
@@ -134,6 +135,20 @@ def test_a_workbook_with_merged_cells_dates_and_a_hidden_sheet():
     assert (text.title, text.warning) == ("", "hidden sheets were not read: 단가")
 
 
+def test_rows_as_saved_keep_their_numbers():
+    assert read_rows("csv", "sep=;\na;b\n\n가;\n".encode("cp949")) == [[], ["a", "b"], [], ["가", ""]]
+    assert read_rows("xlsx", makers.xlsx([[], [None, "a"], ["1"]])) == [["", ""], ["", "a"], ["1", ""]]
+
+
+def test_an_opendocument_workbook():
+    rows = "".join(f"<table:table-row>{''.join(map(ODS_CELL.format, row))}</table:table-row>" for row in ROWS)
+    parts = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "META-INF/manifest.xml": "<manifest/>"}
+    parts["content.xml"] = (
+        f'<office:spreadsheet><table:table table:name="Sheet1">{rows}</table:table></office:spreadsheet>'
+    )
+    assert text_of("a.ods", makers.zipped(parts)).text == TABLE
+
+
 def test_tables_side_by_side():
     text = text_of("a.csv", "a,b,,,\n1,2,,c,d\n3,4,,5,6\n").text
     assert text == "| a | b |\n| --- | --- |\n| 1 | 2 |\n| 3 | 4 |\n\n| c | d |\n| --- | --- |\n| 5 | 6 |"
@@ -172,7 +187,7 @@ def test_markdown(source, expected):
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.md"])
-@pytest.mark.parametrize("width", [60, 72, 80])
+@pytest.mark.parametrize("width", [60, 76, 90])
 def test_hard_wrapped_lines_are_joined(name, width):
     paragraph = " ".join(["The Nurion Tech Company of New South Wales makes heat pumps for Acme."] * 6)
     assert text_of(name, textwrap.fill(paragraph, width)).text == paragraph

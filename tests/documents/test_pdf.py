@@ -81,3 +81,24 @@ def test_a_file_that_only_forbids_editing_is_read():
 
     content = pdf_of(column(["Open."]), password=StandardEncryption("", "owner", canModify=0))
     assert text_of("a.pdf", content).text == "Open."
+
+
+def test_cells_without_rules_do_not_fuse():
+    content = pdf_of([(60, 100, 10, "Nurion Tech"), (300, 100, 10, "Acme Holdings"), (60, 114, 10, "Bolt Works")])
+    assert text_of("a.pdf", content).text == "Nurion Tech | Acme Holdings\n\nBolt Works"
+
+
+def test_a_korean_word_broken_in_a_cell_is_whole_again():
+    def page(canvas):
+        draw_table(canvas, [*ROWS[:2], ["", "", ""]], 100)
+        write(
+            canvas,
+            [
+                (66, 165, 10, "가람화학"),
+                (186, 158, 10, "배터리에 쓰는 촉매를 생"),
+                (186, 169, 10, "산한다"),
+                (306, 165, 10, "7"),
+            ],
+        )
+
+    assert text_of("a.pdf", pdf_of(page)).text == TABLE.replace("촉매", "배터리에 쓰는 촉매를 생산한다")

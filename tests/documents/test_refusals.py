@@ -46,6 +46,8 @@ CASES = {
     "rights.hwp": (lambda: makers.hwp(17), "^DRM"),
     "wrapped.txt": (lambda: b"SCDSA004" + NOISE, "^DRM"),
     "wrapped.pdf": (lambda: NOISE, "corrupt or DRM"),
+    "tracked.rtf": (lambda: rb"{\rtf1 kept {\deleted gone}}", "tracked changes"),
+    "tracked.doc": (lambda: makers.ole({"WordDocument": bytes(0x236) + b"\x1a"}), "tracked changes"),
     "old.hwp": (lambda: b"HWP Document File V3.00 \x1a", "HWP 3"),
     "archive.docx": (lambda: makers.zipped({"a.txt": "a"}), "unsupported"),
     "bomb.docx": (claiming_two_gigabytes, "unpacks to more than 1,000 MB"),

@@ -95,14 +95,16 @@ def test_scan_raises_for_a_missing_folder_or_an_unreadable_subfolder(tmp_path, m
     ids=["cut", "no text", "no id", "nested", "taken"],
 )
 def test_a_bad_line_fails_alone(line, cause):
-    good, bad, last = unpack("a.jsonl", f'{{"id": "a", "text": "t"}}\n{line}\n\n{{"id": 7, "text": "t"}}'.encode())
+    good, bad, last = unpack([("a.jsonl", f'{{"id": "a", "text": "t"}}\n{line}\n\n{{"id": 7, "text": "t"}}'.encode())])
     assert (good.name, good.error, last.name, last.error) == ("a", "", "7", "")
     assert bad.name == "a.jsonl:2"
     assert cause in bad.error
 
 
 def test_nul_surrogates_and_decomposed_hangul_are_cleaned():
-    (upload,) = unpack("a.jsonl", rb'{"id": "a\u0000\ud800", "title": "\u1100\u1161\udc00", "text": "b\u0000\ud800c"}')
+    (upload,) = unpack(
+        [("a.jsonl", rb'{"id": "a\u0000\ud800", "title": "\u1100\u1161\udc00", "text": "b\u0000\ud800c"}')]
+    )
     assert upload == from_text("a\0\ud800", "b\0\ud800c", "\u1100\u1161\udc00") == from_text("a", "bc", "가")
 
 
@@ -121,3 +123,15 @@ def test_the_title_stands_once_and_is_never_the_name(text, title, expected):
     upload = from_text("name.txt", text, title)
     stored = read(upload.format, upload.content, upload.title)
     assert (stored.text, stored.title) == (expected, title)
+
+
+def test_files_of_one_request_cannot_replace_each_other_and_strays_are_passed_over():
+    files = [("d/a.txt", b"pumps"), ("d/.DS_Store", b""), ("d/.git/b.txt", b"b"), ("d/a.txt", b"cells")]
+    first, second = unpack(files)
+    assert (first.name, first.content, second.name) == ("d/a.txt", b"pumps", "d/a.txt (file 4)")
+    assert "already taken" in second.error
+
+
+def test_a_flood_of_combining_marks_is_cut_short_but_a_drawn_line_is_not():
+    assert len(from_text("a", "x" + "\u0301\u0316" * 100_000).content.decode()) <= 31
+    assert from_text("a", "\u1100\u1161" + "─" * 80).content.decode() == "가" + "─" * 80

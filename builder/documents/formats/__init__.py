@@ -5,7 +5,7 @@ import re
 import zipfile
 from importlib import import_module
 
-from builder.documents.blocks import Parsed, Rendered, render
+from builder.documents.blocks import Rendered, render
 from builder.documents.limits import MAX_MEMORY_BYTES, MAX_UNPACKED_BYTES, MB, TOO_LARGE_UNPACKED
 from builder.errors import UnreadableError
 
@@ -22,11 +22,16 @@ _OLE_STREAMS = {"FileHeader": "hwp", "Workbook": "sheets", "Book": "sheets"}
 _HTML = re.compile(rb"<(?:!doctype html|html|table|meta|body)\b", re.IGNORECASE)
 
 
-def parse(format: str, content: bytes) -> Rendered:
+def parse(format: str, content: bytes, as_rows: bool) -> Rendered | list[list[str]]:
     """Raises UnreadableError for whatever a file can cause."""
     try:
-        parsed: Parsed = import_module(f"{__name__}.{_reader(format, content)}").parse(content)
-        return render(parsed)
+        reader = import_module(f"{__name__}.{_reader(format, content)}")
+        if not as_rows:
+            return render(reader.parse(content))
+        if not hasattr(reader, "rows"):
+            raise UnreadableError("unsupported: this is no spreadsheet inside; save it as XLSX or CSV")
+        rows: list[list[str]] = reader.rows(content)
+        return rows
     except (UnreadableError, ImportError, KeyboardInterrupt):
         raise
     except MemoryError as error:

@@ -20,14 +20,18 @@ csv.field_size_limit(MAX_TEXT_CHARACTERS)
 
 
 def parse(content: bytes) -> Parsed:
-    text = decode(content)
-    hint = _EXCEL_HINT.match(text)
-    separator = hint[1] if hint else max(_SEPARATORS, key=lambda candidate: _fit(text[:200_000], candidate))
-    records = _records(text[hint.end() if hint else 0 :], separator)
+    records = rows(content)
     width = max(map(len, records), default=0)
     check_size(len(records), width)
-    grid: list[Row] = [[*map(_value, record), *[""] * (width - len(record))] for record in records]
+    grid: list[Row] = [[*record, *[""] * (width - len(record))] for record in records]
     return Parsed(from_sheet(grid))
+
+
+def rows(content: bytes) -> list[list[str]]:
+    text = decode(content).rstrip("\n\x1a")
+    if hint := _EXCEL_HINT.match(text):
+        return _records("\n" + text[hint.end() :], hint[1])
+    return _records(text, max(_SEPARATORS, key=lambda candidate: _fit(text[:200_000], candidate)))
 
 
 def _fit(sample: str, separator: str) -> int:
@@ -49,7 +53,7 @@ def _records(text: str, separator: str) -> list[list[str]]:
             break
         if record and record[-1].endswith(end):
             raise UnreadableError(f"corrupt: a quote opened in the row at line {line} is never closed")
-        records.append(record)
+        records.append(list(map(_value, record)))
         line = reader.line_num + 1
     return records
 

@@ -1,16 +1,25 @@
-"""Word, RTF and OpenDocument text, and the older kinds of slides. Tracked deletions never reach us."""
+"""Word, RTF and OpenDocument text, and the older kinds of slides."""
 
+import io
+import re
 from collections.abc import Iterable
 
 import anydoc
+import olefile
 
 from builder.documents.blocks import Block, Heading, Parsed, Styled, flatten, headings_by_size, listed, title_first
 from builder.documents.formats import ENCRYPTED
 from builder.documents.tables import Cell, from_cells
 from builder.errors import UnreadableError
 
+# Where [MS-DOC] keeps lcbSttbfRMark, the size of the list of revision authors, and its size with only "Unknown" in it.
+_REVISERS = 0x236
+_NO_REVISERS = 22
+
 
 def parse(content: bytes) -> Parsed:
+    if _shows_deletions(content):
+        raise UnreadableError("unsupported: tracked changes in a DOC or RTF file; save it as DOCX")
     try:
         # Unlike to_markdown, this has no way to send a file to a hosted service.
         document = anydoc.to_document(content)
@@ -25,6 +34,17 @@ def parse(content: bytes) -> Parsed:
     # Where the writer used no heading styles, bold lines have to stand in for them.
     styled = any(isinstance(block, Heading) for block in blocks)
     return Parsed([*(title_first(blocks) if styled else headings_by_size(blocks)), *notes])
+
+
+def _shows_deletions(content: bytes) -> bool:
+    """In these two old formats anydoc would give deleted text as if it stood."""
+    if content.startswith(b"{\\rtf"):
+        return re.search(rb"\\deleted(?![a-z0])", content) is not None
+    if not content.startswith(olefile.MAGIC):
+        return False
+    with olefile.OleFileIO(io.BytesIO(content)) as container:
+        header = container.openstream("WordDocument").read(_REVISERS + 4) if container.exists("WordDocument") else b""
+    return int.from_bytes(header[_REVISERS:], "little") > _NO_REVISERS
 
 
 def _blocks(blocks: Iterable[anydoc.Block]) -> list[Block]:

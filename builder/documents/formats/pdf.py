@@ -14,7 +14,7 @@ import pypdfium2
 from builder.documents.blocks import Block, NewPage, Parsed, RunOn, Styled, Table, headings_by_size
 from builder.documents.formats import ENCRYPTED
 from builder.documents.formats.pdf_joints import Joints
-from builder.documents.formats.pdf_lines import Line, Page, read_page
+from builder.documents.formats.pdf_lines import CELL_BREAK, Line, Page, read_page
 from builder.documents.formats.pdf_tables import Grid, find_tables
 from builder.documents.tables import is_number
 from builder.documents.text import starts_item
@@ -58,7 +58,7 @@ def _drop_running_lines(pages: list[Page]) -> None:
     """Page numbers, and lines that stand at one place in the margin of many pages."""
 
     def key(line: Line) -> tuple[str, int]:
-        return line.text if _is_row(line) else _DIGITS.sub("0", line.text.strip()), round(line.top / 4)
+        return _DIGITS.sub("0", line.text.strip()), round(line.top / 4)
 
     margins = [[line for line in page.lines if _in_margin(line, page)] for page in pages]
     seen = Counter(found for lines in margins for found in set(map(key, lines)))
@@ -96,6 +96,7 @@ def _with_tables(lines: list[Line], grids: list[Grid]) -> list[Line | Grid]:
                 spare.subtract(letters)
                 taken.append(index)
         if taken and spare.total() < 0.2 * size:
+            grid.lines = [line for index in taken if isinstance(line := flow[index], Line)]
             flow[taken[0]] = grid
             gone = set(taken[1:])
             flow = [item for index, item in enumerate(flow) if index not in gone]
@@ -116,11 +117,12 @@ def _blocks(flows: list[list[Line | Grid]]) -> list[Block]:
         blocks.append(NewPage())
         for index, part in enumerate(page):
             if isinstance(part, Grid):
+                part.respace(joints)
                 rest = table.continued_by(part, index == 0) if table and isinstance(last, Grid) else None
                 table = table if rest else part
                 blocks.append(Table(rest or part.rows, continues=bool(rest)))
             elif index == 0 and isinstance(last, list) and len(last) > 1 and _runs_on(last[-1], part[0]):
-                blocks.append(RunOn(joints.between(last[-1], part[0]), joints.join(part)))
+                blocks.append(RunOn(joints.after(last[-1], part[0]), joints.join(part)))
             else:
                 blocks.append(Styled(joints.join(part), part[0].size, all(line.bold for line in part)))
             last = part
@@ -186,6 +188,8 @@ def _follows(above: Line, below: Line, leading: dict[float, float], edges: dict[
     if above.size != below.size or step > 1.2 * leading.get(above.size, 0) or below.left > above.right:
         return False
     text = below.text.lstrip()
+    if CELL_BREAK in above.text + below.text:
+        return False
     if text[0].islower() and not starts_item(text):
         return True
     if (above.bold and not below.bold) or _opens_item(above, text) or _is_row(above) or _is_row(below):
@@ -198,9 +202,9 @@ def _follows(above: Line, below: Line, leading: dict[float, float], edges: dict[
 
 
 def _is_row(line: Line) -> bool:
-    """A row of figures that no table took in."""
+    """A row of cells or figures that no table took in."""
     words = line.text.split()
-    return len(words) > 2 and 2 * sum(map(is_number, words)) > len(words)
+    return CELL_BREAK in line.text or (len(words) > 2 and 2 * sum(map(is_number, words)) > len(words))
 
 
 def _opens_item(above: Line, text: str) -> bool:

@@ -9,7 +9,6 @@ from typing import Any
 from builder.documents.formats.pdf_lines import Line
 
 _WORD = re.compile(r"[^\W\d]+(?:-[^\W\d]+)*")
-
 _SYLLABLES = re.compile("(?=([가-힣]{2} ?[가-힣]{2}))")
 _JOINING_MARK = re.compile(r"\S[-–—/ㆍ·@]|.[(「]")
 
@@ -20,22 +19,24 @@ class Joints:
     def __init__(self, paragraphs: list[list[Line]]) -> None:
         self.words = {word for lines in paragraphs for line in lines for word in _WORD.findall(line.text.lower())}
         self.syllables = Counter(run for lines in paragraphs for line in lines for run in _SYLLABLES.findall(line.text))
-        korean = [above for lines in paragraphs for above, below in pairwise(lines) if _in_korean(above, below)]
+        korean = [a.text for lines in paragraphs for a, b in pairwise(lines) if _in_korean(a.text, b.text)]
         # Some producers write the space at which a line wraps, and then its absence is proof.
-        self.spaces_written = sum(line.text.endswith(" ") for line in korean) > 0.2 * len(korean)
+        self.spaces_written = sum(text.endswith(" ") for text in korean) > 0.2 * len(korean)
 
     def join(self, lines: list[Line]) -> str:
-        rest = (self.between(above, below) + below.text.strip() for above, below in pairwise(lines))
+        rest = (self.after(above, below) + below.text.strip() for above, below in pairwise(lines))
         return lines[0].text.strip() + "".join(rest)
 
-    def between(self, above: Line, below: Line) -> str:
+    def after(self, above: Line, below: Line) -> str:
         if above.hyphenated:
             return self._hyphen(above.text.split()[-1], below.text.split()[0])
         if _JOINING_MARK.fullmatch(above.text.rstrip()[-2:]) or below.text[0] in "ㆍ·)」":
             return ""
-        if above.text.endswith(" ") or not _in_korean(above, below):
+        if above.text.endswith(" ") or not _in_korean(above.text, below.text):
             return " "
         if self.spaces_written:
+            return ""
+        if _WORD.findall(above.text)[-1] + _WORD.findall(below.text)[0] in self.words:
             return ""
         left, right = above.text[-2:], below.text[:2]
         if lead := self.syllables[left + right] - self.syllables[f"{left} {right}"]:
@@ -50,8 +51,8 @@ class Joints:
         return "-" if compound else ""
 
 
-def _in_korean(above: Line, below: Line) -> bool:
-    return "가" <= above.text.rstrip()[-1] <= "힣" and "가" <= below.text[0] <= "힣"
+def _in_korean(above: str, below: str) -> bool:
+    return "가" <= above.rstrip()[-1] <= "힣" and "가" <= below[0] <= "힣"
 
 
 @cache

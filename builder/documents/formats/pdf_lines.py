@@ -15,6 +15,13 @@ from pypdfium2 import raw
 # PDFium writes U+0002 for a hyphen that ends a line, and no line break after it.
 _LINE = re.compile("[^\r\n\x02]+\x02?")
 _UNMAPPED = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd-\uffff]")
+_SPACES = re.compile(" +")
+# Word processors set a little air around the digits of 제2조.
+_CLAUSE = re.compile(r"제 (\d+) ([편장절관조항호])")
+# A gap this many times the type size parts two cells, unless it follows a list's marker or a spread syllable.
+_CELL_GAP = 2.5
+_CELL_END = re.compile(r"(?:\w\w|\w\w[^\w ]| \d)$")
+CELL_BREAK = " | "
 _LEADER = re.compile("[.·]{5,}")
 _BOLD_NAME = re.compile(rb"bold|black|heavy", re.IGNORECASE)
 # A scan often carries a line of real text: a stamp, a page number, the scanner's name.
@@ -86,17 +93,16 @@ def _line(page: pypdfium2.PdfPage, handle: object, match: re.Match[str]) -> Line
     letters = [at for at in inked if match.string[at].isalnum()] or inked
     samples = [letters[len(letters) * quarter // 4] for quarter in range(4)] + letters[-1:]
     corners = [corner for at in (inked[0], inked[-1]) for corner in _corners(page, handle, at)]
-    text = match[0]
-    if text.endswith(" ") and raw.FPDFText_IsGenerated(handle, match.end() - 1):
-        text = text.rstrip()
+    # Small capitals do not make a line smaller, nor does a drop capital make it larger.
+    sizes = [_size(handle, at) for at in samples]
+    size = max(size for size in sizes if size <= 1.4 * median_low(sizes))
+    text = _CLAUSE.sub(r"제\1\2", _SPACES.sub(lambda spaces: _space(handle, spaces, match.start(), size), match[0]))
     # Symbol fonts put their bullets in the private use area.
     text = re.sub("^[\uf000-\uf0ff] ?", "• ", text.lstrip())
     text = _UNMAPPED.sub("", text).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     text = _LEADER.sub("…", text)
     if not text.strip(" \x02").strip():
         return None
-    # Small capitals do not make a line smaller, nor does a drop capital make it larger.
-    sizes = [_size(handle, at) for at in samples]
     middle = _corners(page, handle, samples[2])
     return Line(
         text.removesuffix("\x02"),
@@ -104,10 +110,33 @@ def _line(page: pypdfium2.PdfPage, handle: object, match: re.Match[str]) -> Line
         min(y for _, y in middle),
         max(x for x, _ in corners),
         max(y for _, y in middle),
-        max(size for size in sizes if size <= 1.4 * median_low(sizes)),
+        size,
         all(_is_bold(handle, at) for at in samples),
         text.endswith("\x02"),
     )
+
+
+def _space(handle: object, spaces: re.Match[str], offset: int, size: float) -> str:
+    """What these spaces are on paper. Where Korean and Latin fonts alternate, PDFium reports some that are not."""
+    text, (start, end) = spaces.string, spaces.span()
+    if not start:
+        return ""
+    if end == len(text):
+        written = not raw.FPDFText_IsGenerated(handle, offset + start)
+        return " " if written and abs(_gap(handle, offset + start - 1, offset + start)) < size / 2 else ""
+    gap = _gap(handle, offset + start - 1, offset + end) / size
+    if gap > _CELL_GAP and start > 1 and _CELL_END.search(text, max(0, start - 4), start):
+        return CELL_BREAK
+    return "" if -0.5 < gap < 0.08 and ("가" <= text[start - 1] <= "힣" or "가" <= text[end] <= "힣") else " "
+
+
+def _gap(handle: object, before: int, after: int) -> float:
+    """The room between two characters, along whichever way the line runs."""
+    first, second = raw.FS_RECTF(), raw.FS_RECTF()
+    raw.FPDFText_GetLooseCharBox(handle, before, first)
+    raw.FPDFText_GetLooseCharBox(handle, after, second)
+    across = max(second.left - first.right, first.left - second.right)
+    return float(max(across, second.bottom - first.top, first.bottom - second.top))
 
 
 def _corners(page: pypdfium2.PdfPage, handle: object, at: int) -> list[tuple[float, float]]:

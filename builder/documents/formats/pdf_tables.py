@@ -1,17 +1,22 @@
 """The tables of a PDF, as LiteParse finds them from rules and alignment."""
 
 import re
+from itertools import groupby
 from statistics import median
 
 from liteparse import LiteParse
 from liteparse.types import AnnotationRect, LayoutCell, TextItem, WordBox
 from msgspec import Struct
+from msgspec.structs import replace
 
 from builder.documents.blocks import Row
-from builder.documents.formats.pdf_lines import Line
+from builder.documents.formats.pdf_joints import Joints
+from builder.documents.formats.pdf_lines import CELL_BREAK, Line
 from builder.documents.tables import is_number
 
 _MARKUP = re.compile(r"</?(?:u|sup|sub)>|\\(?=[*_|\\])")
+_HANGUL = re.compile("[가-힣]")
+_SENTENCE_END = re.compile(r"[^\W\d]{3}\.\d?$|다 ?\.\d?$")
 _PAGES_AT_ONCE = 100
 Span = tuple[float, float]
 
@@ -25,6 +30,21 @@ class Grid(Struct):
     top: float
     right: float
     bottom: float
+    lines: list[Line] = []
+
+    def respace(self, joints: Joints) -> None:
+        """Spell each Korean cell as its lines do: LiteParse puts a space at every wrap and every change of font."""
+        places = [(line, at) for line in self.lines for at, letter in enumerate(line.text) if letter not in " |"]
+        letters = "".join(line.text[at] for line, at in places)
+        end = 0
+        for row in self.rows:
+            for column, cell in enumerate(row):
+                wanted = (cell or "").replace(" ", "")
+                if not _HANGUL.search(wanted) or (start := _find(letters, wanted, end)) < 0:
+                    continue
+                end = start + len(wanted)
+                runs = [list(run) for _, run in groupby(places[start:end], key=lambda place: id(place[0]))]
+                row[column] = joints.join([_part(run[0][0], run[0][1], run[-1][1] + 1) for run in runs])
 
     def holds(self, line: Line) -> bool:
         x, y = (line.left + line.right) / 2, (line.top + line.bottom) / 2
@@ -44,6 +64,17 @@ class Grid(Struct):
             return None
         cells = [dict(zip(places, row, strict=True)) for row in other.rows]
         return [[row.get(index, "") for index in range(len(self.spans))] for row in cells]
+
+
+def _find(letters: str, wanted: str, start: int) -> int:
+    found = letters.find(wanted, start)
+    return found if found >= 0 else letters.find(wanted)
+
+
+def _part(line: Line, start: int, end: int) -> Line:
+    """With the space that ends the line, if the part reaches that far."""
+    text = line.text[start:] if line.text[end:].isspace() else line.text[start:end]
+    return replace(line, text=text.replace(CELL_BREAK, " "))
 
 
 def find_tables(content: bytes, pages: int) -> dict[int, list[Grid]]:
@@ -84,6 +115,9 @@ def _grid(cells: list[list[LayoutCell]], box: AnnotationRect, words: list[WordBo
         texts: Row = [_MARKUP.sub("", cell.text).strip() for cell in row]
         band = [w for w in words if top <= w.y + w.height / 2 < bottom and -1 <= w.x - box.x <= box.width]
         rows += _unstacked(band, spans, texts) or [texts]
+    # A sentence set close above a table is sometimes taken for its header.
+    if rows and not all(rows[0]) and _SENTENCE_END.search(" ".join(filter(None, rows[0]))):
+        del rows[0]
     if len(rows) < 2 or sum(map(bool, spans)) < 2:
         return None
     return Grid(_header_first(rows), spans, box.x, box.y, box.x + box.width, box.y + box.height)
@@ -124,6 +158,6 @@ def _unstacked(words: list[WordBox], spans: list[Span | None], texts: Row) -> li
 def _header_first(rows: list[Row]) -> list[Row]:
     """Fold a sparse line of group names into the column names below it."""
     upper, lower = rows[0], rows[1]
-    if len(rows) < 3 or 2 * sum(map(bool, upper)) > sum(map(bool, lower)) or any(map(is_number, lower)):
+    if len(rows) < 3 or not 2 <= sum(map(bool, upper)) <= sum(map(bool, lower)) / 2 or any(map(is_number, lower)):
         return rows
     return [[": ".join(filter(None, pair)) for pair in zip(upper, lower, strict=True)], *rows[2:]]

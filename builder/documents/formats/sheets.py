@@ -3,8 +3,16 @@
 import datetime
 import io
 import re
+import zipfile
+from collections.abc import Iterator
 
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from builder.documents.blocks import Block, Heading, Parsed, Row
 from builder.documents.formats import ENCRYPTED
@@ -15,30 +23,51 @@ _DEFAULT_NAME = re.compile(r"(?:sheet|시트) ?\d*", re.IGNORECASE)
 
 
 def parse(content: bytes) -> Parsed:
+    # calamine cannot give an ODS file's merged cells.
+    with_merges = not _is_ods(content)
+    sheets, hidden = _open(content, with_merges)
+    blocks: list[Block] = []
+    for sheet in sheets:
+        if found := from_sheet(_grid(sheet, with_merges)):
+            blocks += found if _DEFAULT_NAME.fullmatch(sheet.name) else [Heading(2, sheet.name), *found]
+    return Parsed(blocks, f"hidden sheets were not read: {', '.join(hidden)}" if hidden else "")
+
+
+def rows(content: bytes) -> list[list[str]]:
+    """The first visible sheet that holds anything, from cell A1."""
+    for sheet in _open(content, with_merges=False)[0]:
+        if sheet.end:
+            check_size(sheet.end[0] + 1, sheet.end[1] + 1)
+            return [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    return []
+
+
+def _is_ods(content: bytes) -> bool:
+    return content.startswith(b"PK") and zipfile.Path(io.BytesIO(content), "content.xml").exists()
+
+
+def _open(content: bytes, with_merges: bool) -> tuple[Iterator[CalamineSheet], list[str]]:
+    """The visible worksheets, and the names of the hidden ones."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except PasswordError as error:
         raise UnreadableError(ENCRYPTED) from error
-    blocks: list[Block] = []
-    hidden = []
-    for sheet in book.sheets_metadata:
-        if sheet.typ != SheetTypeEnum.WorkSheet:
-            continue
-        if sheet.visible != SheetVisibleEnum.Visible:
-            hidden.append(sheet.name)
-        elif found := from_sheet(_grid(book.get_sheet_by_name(sheet.name))):
-            unnamed = _DEFAULT_NAME.fullmatch(sheet.name)
-            blocks += found if unnamed else [Heading(2, sheet.name), *found]
-    return Parsed(blocks, f"hidden sheets were not read: {', '.join(hidden)}" if hidden else "")
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    hidden = [sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible]
+    return (
+        book.get_sheet_by_name(sheet.name, load_merged_cells=with_merges)
+        for sheet in sheets
+        if sheet.name not in hidden
+    ), hidden
 
 
-def _grid(sheet: CalamineSheet) -> list[Row]:
+def _grid(sheet: CalamineSheet, with_merges: bool) -> list[Row]:
     if sheet.start is None:
         return []
     check_size(sheet.height, sheet.width)
     grid: list[Row] = [list(map(_text, row)) for row in sheet.to_python()]
     first_row, first_column = sheet.start
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if with_merges else []:
         if 0 <= top - first_row < len(grid) and 0 <= left - first_column < len(grid[0]):
             merge(grid, top - first_row, left - first_column, bottom - top + 1, right - left + 1)
     return grid
