@@ -1,6 +1,7 @@
 """Settings. Each field is read from the environment variable `ONTOBUILD_<FIELD>`."""
 
 import os
+from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
@@ -38,3 +39,11 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     def __repr__(self) -> str:
         # The URLs and the key hold passwords, and a repr ends up in logs.
         return "Settings(...)"
+
+
+def pinned_model(model: str) -> str:
+    """An embedding model as a collection remembers it: empty for `none`, and a folder by its full path."""
+    if model.lower() == "none":
+        return ""
+    folder = Path(model).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else model

@@ -10,7 +10,7 @@ from builder.api.status import Status, read_status
 from builder.errors import InputError, NotFoundError
 from builder.pipeline import control
 from builder.pipeline.runner import Runner
-from builder.settings import Settings
+from builder.settings import Settings, pinned_model
 from builder.store import collections
 from builder.store.collections import CollectionRecord
 from builder.store.database import Database
@@ -48,7 +48,7 @@ class Builder:
         with self.database.read() as connection:
             record = collections.find(connection, name)
         if record is None and create:
-            model = "" if self.settings.embedding_model.lower() == "none" else self.settings.embedding_model
+            model = pinned_model(self.settings.embedding_model)
             with self.database.write() as connection:
                 collections.create(connection, name, checked_domain(domain or name), model, language.VERSION)
                 record = collections.find(connection, name)
