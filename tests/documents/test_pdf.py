@@ -1,8 +1,9 @@
+import pypdfium2
 import pytest
 
 from builder.documents import read
 from builder.errors import UnreadableError
-from tests.documents.makers import ROWS, TABLE, draw_table, pdf_of, scanned, text_of, write
+from tests.documents.makers import ROWS, TABLE, draw_table, pdf_of, saved, scanned, text_of, write
 
 
 def column(lines, x=60, top=100):
@@ -102,3 +103,16 @@ def test_a_korean_word_broken_in_a_cell_is_whole_again():
         )
 
     assert text_of("a.pdf", pdf_of(page)).text == TABLE.replace("촉매", "배터리에 쓰는 촉매를 생산한다")
+
+
+@pytest.mark.parametrize("drawn", [0, 90])
+@pytest.mark.parametrize("shown", [0, 90, 180])
+def test_a_rotated_page_reads_the_same(drawn, shown):
+    def page(canvas):
+        if drawn:
+            canvas.transform(0, 1, -1, 0, 800, 0)
+        write(canvas, column(["Acme makes pumps and sells them to the", "makers of valves."], top=300))
+
+    document = pypdfium2.PdfDocument(pdf_of(page))
+    document[0].set_rotation(shown)
+    assert text_of("a.pdf", saved(document.save)).text == "Acme makes pumps and sells them to the makers of valves."

@@ -48,6 +48,7 @@ CASES = {
     "wrapped.pdf": (lambda: NOISE, "corrupt or DRM"),
     "tracked.rtf": (lambda: rb"{\rtf1 kept {\deleted gone}}", "tracked changes"),
     "tracked.doc": (lambda: makers.ole({"WordDocument": bytes(0x236) + b"\x1a"}), "tracked changes"),
+    "bodiless.hwp": (lambda: makers.ole({"FileHeader": b"", "DocInfo": b""}), "corrupt"),
     "old.hwp": (lambda: b"HWP Document File V3.00 \x1a", "HWP 3"),
     "archive.docx": (lambda: makers.zipped({"a.txt": "a"}), "unsupported"),
     "bomb.docx": (claiming_two_gigabytes, "unpacks to more than 1,000 MB"),

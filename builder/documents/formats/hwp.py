@@ -90,9 +90,13 @@ def _streams(content: bytes) -> Iterator[bytes]:
             raise UnreadableError("DRM-wrapped: have it decrypted by your document security system")
         folder = "ViewText" if flags & _Flag.DISTRIBUTED else "BodyText"
         numbers = sorted(int(path[1].removeprefix("Section")) for path in container.listdir() if path[0] == folder)
+        if not numbers:
+            raise ValueError("its body is missing")
         room = MAX_UNPACKED_BYTES
         for name in ["DocInfo", *(f"{folder}/Section{number}" for number in numbers)]:
             data = container.openstream(name).read()
+            if not data or len(data) < container.get_size(name):
+                raise ValueError(f"{name} is cut short")
             if name.startswith("ViewText"):
                 data = _unscramble(data)
             if flags & _Flag.COMPRESSED:

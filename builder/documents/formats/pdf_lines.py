@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
 from statistics import median_low
@@ -29,7 +30,7 @@ _STAMP = 100
 
 
 class Line(Struct):
-    """Points from the top left corner of the page as it is shown. A trailing space is the writer's own."""
+    """Points from the top left corner of the upright page. A trailing space is the writer's own."""
 
     text: str
     left: float
@@ -54,8 +55,20 @@ def read_page(document: pypdfium2.PdfDocument, index: int) -> Page:
         printed = len("".join(text.split()))
         if len(_UNMAPPED.findall(text)) > 0.3 * printed:
             return Page([], page.get_height(), unread=True)
+        _turn_upright(page, handle, count)
         lines = _rejoined(line for match in _LINE.finditer(text) if (line := _line(page, handle, match)))
         return Page(lines, page.get_height(), printed < _STAMP and _is_picture(page, bool(printed)))
+
+
+def _turn_upright(page: pypdfium2.PdfPage, handle: object, count: int) -> None:
+    """Rotate the page, in memory, so that most of its text runs from left to right."""
+    turns: Counter[int] = Counter()
+    matrix = raw.FS_MATRIX()
+    for at in range(0, count, count // 20 + 1):
+        if not raw.FPDFText_IsGenerated(handle, at) and raw.FPDFText_GetMatrix(handle, at, matrix):
+            turns[round(math.degrees(math.atan2(matrix.b, matrix.a)) / 90) % 4] += 1
+    if turns:
+        page.set_rotation(90 * turns.most_common(1)[0][0])
 
 
 def _rejoined(pieces: Iterable[Line]) -> list[Line]:

@@ -54,11 +54,8 @@ def _open(content: bytes, with_merges: bool) -> tuple[Iterator[CalamineSheet], l
         raise UnreadableError(ENCRYPTED) from error
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     hidden = [sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible]
-    return (
-        book.get_sheet_by_name(sheet.name, load_merged_cells=with_merges)
-        for sheet in sheets
-        if sheet.name not in hidden
-    ), hidden
+    names = [sheet.name for sheet in sheets if sheet.name not in hidden]
+    return (book.get_sheet_by_name(name, load_merged_cells=with_merges) for name in names), hidden
 
 
 def _grid(sheet: CalamineSheet, with_merges: bool) -> list[Row]:
