@@ -79,7 +79,7 @@ _ORDER_PATTERNS = [
     )
     for highest, english, korean, hints in _ORDERS
 ]
-_KOREAN_TAKE = re.compile(r"(?:상위 ?)?(?<![\d,])(\d{1,3}) ?(?:개|건|명|곳|곡)")
+_TAKE = re.compile(r"(?:상위 ?)?(?<![\d,])(\d{1,3}) ?[개건명곳곡]|^(?:\w+ ){0,3}the (\d{1,3})(?= )", re.IGNORECASE)
 
 
 class Bound(Struct, frozen=True):
@@ -101,17 +101,20 @@ class Order(Struct, frozen=True):
 
 
 class Request(Struct, frozen=True):
-    cues: list[tuple[int, int]]
-    """Where it asks for a count or a list."""
+    enumerates: bool
+    """Whether it asks for a count or a list."""
     bounds: list[Bound]
     order: Order | None
+    places: list[tuple[int, int]]
+    """Where the question says any of this."""
 
 
 def read_request(question: str) -> Request:
     bounds = _apart([*_ranges(question), *_english_bounds(question), *_korean_bounds(question)])
     for bound in bounds:
         question = blanked(question, bound.start, bound.end)
-    return Request([cue.span() for cue in _ENUMERATE.finditer(question)], bounds, _order(question))
+    cues, (order, count) = [cue.span() for cue in _ENUMERATE.finditer(question)], _order(question)
+    return Request(bool(cues), bounds, order, [*cues, *count, *((it.start, it.end) for it in (*bounds, order) if it)])
 
 
 def blanked(text: str, start: int, end: int) -> str:
@@ -184,10 +187,12 @@ def _as_time(value: Value) -> Value | None:
     return Value("gYear", value.lexical) if is_year else None
 
 
-def _order(question: str) -> Order | None:
+def _order(question: str) -> tuple[Order | None, list[tuple[int, int]]]:
+    """With the place of a count that stands apart from it: the 3 orders with the lowest weight."""
     for highest, pattern, hints in _ORDER_PATTERNS:
         if found := pattern.search(question):
-            korean = _KOREAN_TAKE.search(question)
-            take = int(found[1] or found[2] or (korean[1] if korean else 0)) or None
-            return Order(*found.span(), highest, take, hints[0] == "@", tuple(hints.lstrip("@").split()))
-    return None
+            apart = _TAKE.search(question)
+            take = next((int(it) for it in (*found.groups(), *(apart.groups() if apart else ())) if it), None)
+            order = Order(*found.span(), highest, take, hints[0] == "@", tuple(hints.lstrip("@").split()))
+            return order, [apart.span(apart.lastindex or 0)] if apart else []
+    return None, []

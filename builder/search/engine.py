@@ -3,7 +3,7 @@
 from builder.documents import clean
 from builder.embedding import embed
 from builder.errors import InputError
-from builder.language import parse_question
+from builder.language import Question, parse_question
 from builder.search.facts import facts, shown
 from builder.search.index.entries import Label
 from builder.search.linking import Link, link, outermost
@@ -28,11 +28,13 @@ def checked(question: str) -> str:
 
 
 def search(scope: Scope, question: str, options: Options) -> Result:
-    terms, links, seeds = seed(scope, question, options)
+    parsed, links, seeds = seed(scope, question, options)
     _, chances = seeds.start()
     steps = walk(scope, seeds, chances) if "graph" in options.channels else []
-    evidence = passages(scope.view, choose(scope, seeds, chances, steps, options.evidence), terms, options.length)
-    lists = listings(scope, question, links) if links else []
+    evidence = passages(
+        scope.view, choose(scope, seeds, chances, steps, options.evidence), _terms(parsed), options.length
+    )
+    lists = listings(scope, question, parsed.spans, links) if "graph" in options.channels else []
     named = _named(scope, outermost(links))
     # What a class takes part in matters only when the question is not about something more particular.
     central = [it for it in named if it.kind == "entity"] or [it for it in named if not lists]
@@ -49,19 +51,20 @@ def search(scope: Scope, question: str, options: Options) -> Result:
     )
 
 
-def seed(scope: Scope, question: str, options: Options) -> tuple[list[str], list[Link], Seeds]:
-    """The question's terms, its links, and what the channels that are on make of them."""
+def seed(scope: Scope, question: str, options: Options) -> tuple[Question, list[Link], Seeds]:
+    """The question as parsed, its links, and what the channels that are on make of them."""
     channels, model = options.channels, scope.view.collection.model
     if set(channels) == {"vector"} and not model:
         raise InputError(f"{scope.view.collection.name} has no vectors: `ontobuild model` gives it some")
-    terms, links = [], []
-    if set(channels) != {"vector"} or options.length:
-        parsed = parse_question(question)
-        terms = list(dict.fromkeys(parsed.terms.split()))
-        links = link(scope, question, parsed.spans) if "graph" in channels else []
+    parsed = parse_question(question) if set(channels) != {"vector"} or options.length else Question("", [])
+    links = link(scope, question, parsed.spans) if "graph" in channels else []
     vector = embed(model, [question], query=True)[0] if "vector" in channels and model and scope.chunks.count else None
     count = max(SEEDS, options.evidence or 0)
-    return terms, links, Seeds(scope, terms if "lexical" in channels else [], vector, links, count)
+    return parsed, links, Seeds(scope, _terms(parsed) if "lexical" in channels else [], vector, links, count)
+
+
+def _terms(parsed: Question) -> list[str]:
+    return list(dict.fromkeys(parsed.terms.split()))
 
 
 def _named(scope: Scope, links: list[Link]) -> list[Label]:

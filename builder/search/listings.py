@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from builder.language import parse_question
+from builder.language import Span, parse_question
 from builder.language.evidence import Value
 from builder.search.conditions import FILLER, Bound, Order, Request, blanked, read_request
 from builder.search.facts import shown, written
@@ -15,6 +15,7 @@ from builder.search.quantities import DATES, NUMBERS, common_unit, converted, is
 from builder.search.results import MAX_MEMBERS, Listing, Member
 from builder.search.scope import Scope
 from builder.store.plans import is_row
+from builder.store.search import unnamed_heads
 
 _MOST_OTHER_WORDS = 4
 """A question that says more than this beside the class and its conditions is not asking for the class."""
@@ -26,11 +27,12 @@ _IDENTIFIER = re.compile(r"(?:\b[Ii]|I)[Dd]$|[Cc]ode$|번호$|코드$")
 _YEAR = re.compile(r"year|[연년]도", re.IGNORECASE)
 
 
-def listings(scope: Scope, question: str, links: list[Link]) -> list[Listing]:
+def listings(scope: Scope, question: str, spans: list[Span], links: list[Link]) -> list[Listing]:
     # A title such as "How Many More Times" asks for nothing, but "over" and "the largest" may be titles too.
     titles = [it for it in outermost(links) if it.key and it.names_entity and _is_capitalised(question, it)]
     request = read_request(_without(question, [(it.start, it.end) for it in titles]))
-    taken = [*request.cues, *((it.start, it.end) for it in (*request.bounds, request.order) if it)]
+    taken = request.places
+    links = [*links, *_heads(scope, question, spans)] if request.enumerates else links
     free = outermost([it for it in links if not any(start < it.end and it.start < end for start, end in taken)])
     classes = [it for it in free if any(label.kind == "class" for label in it.labels) and it.key]
     if not classes or not (taken or classes[0].end - classes[0].start >= len(question.rstrip("?. "))):
@@ -58,7 +60,7 @@ class _Enquiry:
     def __init__(self, scope: Scope, link: Link, question: str, rest: str) -> None:
         self._scope, self._question, self._rest = scope, question, rest
         self._class = next(label for label in link.labels if label.kind == "class")
-        self._members = Members(scope, self._class.node)
+        self._members = Members(scope, self._class)
         self._kept: set[str] | None = None
         self._shown: dict[str, Value] = {}
         self._conditions: list[str] = []
@@ -66,7 +68,7 @@ class _Enquiry:
 
     def answer(self, request: Request, entities: list[Link]) -> Listing | None:
         members = self._members
-        if not (members.names or members.rows or (members.classes[1:] and request.cues)):
+        if not (members.names or members.rows or (members.classes[1:] and request.enumerates)):
             return None
         for bound in request.bounds:
             self._bound(bound)
@@ -74,7 +76,7 @@ class _Enquiry:
         for link in entities:
             self._linked(link)
         ordered = self._order(request.order) if request.order else None
-        if (request.bounds or request.order) and not request.cues and not self._shown and not self._conditions:
+        if (request.bounds or request.order) and not request.enumerates and not self._shown and not self._conditions:
             return None
         return self._listing(ordered, request.order.take or _BEST_FEW if ordered and request.order else MAX_MEMBERS)
 
@@ -200,6 +202,16 @@ class _Enquiry:
             subclass_total=len(kinds),
             subclasses=[shown(kind_labels[it]) for it in kinds[:MAX_MEMBERS]],
         )
+
+
+def _heads(scope: Scope, question: str, spans: list[Span]) -> list[Link]:
+    """Nouns that are no class, since no text uses them alone, yet end other names: 은행 of 한빛은행."""
+    heads = unnamed_heads(scope.view, {span.key for span in spans})
+    return [
+        Link(it.start, it.end, it.key, [Label(it.key, "class", question[it.start : it.end], ())])
+        for it in spans
+        if it.key in heads
+    ]
 
 
 def _is_capitalised(question: str, link: Link) -> bool:

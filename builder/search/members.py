@@ -14,10 +14,15 @@ from builder.store.view import Edge
 
 
 class Members:
-    def __init__(self, scope: Scope, root: str) -> None:
-        self._scope, self._view, self.root = scope, scope.view, root
-        self.classes = self._view.subclasses(root)
-        names = named_members(self._view, self.classes)
+    def __init__(self, scope: Scope, root: Label) -> None:
+        self._scope, self._view = scope, scope.view
+        # A head that is no class of its own has no edges, only the names that end with it.
+        tops = [root] if root.names else scope.described(self._view.tables.wishing_for([root.node])).values()
+        self._roots = sorted(it.node for it in tops if it.kind == "class")
+        self.classes = list(
+            dict.fromkeys([root.node, *(it for top in self._roots for it in self._view.subclasses(top))])
+        )
+        names = named_members(self._view, self.classes) | {it.node for it in tops if it.kind == "entity"}
         self.names = names if scope.is_whole else scope.mentioned(scope.described(names).values())
         """The members that are names found in text."""
         sizes = self._view.rows.sizes() if scope.is_whole else Counter()
@@ -41,7 +46,7 @@ class Members:
 
     def values(self, verb: str, datatypes: Collection[str]) -> list[tuple[str, Value]]:
         stated = ((edge.subject, edge.value) for edge in self._stated_values if edge.predicate == verb)
-        found = self._view.values(self.root, verb) if self.rows else stated
+        found = (it for top in self._roots for it in self._view.values(top, verb)) if self.rows else stated
         return [pair for pair in found if pair[1].datatype in datatypes]
 
     def linked_to(self, labels: list[Label]) -> set[str]:

@@ -71,3 +71,10 @@ def named_members(view: GraphView, classes: Collection[str]) -> set[str]:
         for it, weight in edges.fetch("subject weight", "object kind", [(it, "type") for it in classes])
         if weight > 0
     }
+
+
+def unnamed_heads(view: GraphView, keys: Collection[str]) -> set[str]:
+    """Those keys that names would attach to, but that no text or decision has named."""
+    wishes = Bulk(view.connection, tables.wishes, graph=view.collection.graph)
+    unnamed = set(keys) - view.tables.names(keys).keys()
+    return {parent for (parent,) in wishes.fetch("parent", "parent", unnamed)}

@@ -12,7 +12,9 @@ from xxhash import xxh3_64_intdigest
 from builder.language import name_key
 from builder.search.grams import bare, grams
 from builder.search.index.segment import LARGEST_WEIGHT, Entry, Field
+from builder.search.index.shelf import Shelf
 from builder.store.graph import Unit
+from builder.store.plans import is_row
 from builder.store.search import chunk_analyses
 from builder.store.view import GraphView, Node
 
@@ -53,14 +55,21 @@ def chunk_entries(view: GraphView, ids: Collection[int]) -> list[Entry]:
     analyses = chunk_analyses(view, ids)
     units = view.tables.units(analyses)
     vectors = view.documents.vectors(view.collection.model, analyses) if view.collection.model else {}
-    return [chunk_entry(key, _terms(analyses[key]), unit, vectors.get(key, b"")) for key, unit in units.items()]
+    return [_chunk_entry(key, _terms(analyses[key]), unit, vectors.get(key, b"")) for key, unit in units.items()]
 
 
 def label_entries(view: GraphView, ids: Collection[str]) -> list[Entry]:
     return [_label_entry(node) for node in view.nodes(ids).values()]
 
 
-def chunk_entry(chunk: int, terms: list[str], unit: Unit, vector: bytes) -> Entry:
+def touched_nodes(view: GraphView, labels: Shelf, changed: set[str]) -> set[str]:
+    """These, and the nodes that they have joined or left: one with the same spellings is not listed as changed."""
+    hits = labels.look_up(Field.NAME, changed)
+    left = {decode_label(labels.payload(row)).node for row in hits.rows[hits.weights > 1].tolist()}
+    return changed.union(left, view.lookup([name for name in changed if not is_row(name)]).values())
+
+
+def _chunk_entry(chunk: int, terms: list[str], unit: Unit, vector: bytes) -> Entry:
     mentions, document, counts = unit.evidence.mentions, unit.source, Counter(terms)
     topics = [it for it in mentions if it.role == "about"]
     features = {

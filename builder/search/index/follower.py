@@ -13,7 +13,7 @@ from xxhash import xxh3_64_intdigest
 
 from builder.search.index import cache
 from builder.search.index.cache import Index
-from builder.search.index.entries import chunk_entries, label_entries, label_id
+from builder.search.index.entries import chunk_entries, label_entries, label_id, touched_nodes
 from builder.search.index.segment import Entry, build, merge
 from builder.search.index.shelf import Part, Shelf
 from builder.store import changes
@@ -101,12 +101,13 @@ class Follower:
         if view.collection.version == index.version:
             return index
         chunks = self._parts(chunk_entries(view, ids) for ids in _batches(change.chunks, PAGE))
-        labels = self._parts(label_entries(view, ids) for ids in _batches(change.nodes, PAGE))
+        nodes = touched_nodes(view, index.labels, change.nodes)
+        labels = self._parts(label_entries(view, ids) for ids in _batches(nodes, PAGE))
         return Index(
             view.collection.version,
             _fingerprint(view, view.collection.version),
             Shelf([*index.chunks.without(change.chunks).parts, *chunks]).tidied(largest),
-            Shelf([*index.labels.without([label_id(node) for node in change.nodes]).parts, *labels]).tidied(largest),
+            Shelf([*index.labels.without([label_id(node) for node in nodes]).parts, *labels]).tidied(largest),
             _unsaved(view, index, change),
         )
 
