@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from builder.api.explore import _PerVersion
+from builder.api.explore import PerVersion
 from builder.documents.text import one_line
 from builder.errors import InputError
 from builder.graph import glossary
@@ -47,7 +47,7 @@ class Decisions:
 
     def __init__(self, collection: "Collection") -> None:
         self._collection, self._database, self._id = collection, collection.database, collection.id
-        self._reports = _PerVersion(report)
+        self._reports = PerVersion(report)
 
     def apply(self, action: Action, *, author: str = "", wait: bool = True) -> Decision:
         """Makes one decision; see `builder.graph.decisions.actions`. One that is refused changes nothing."""

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class _PerVersion(Generic[T]):
+class PerVersion(Generic[T]):
     """Keeps what reads the whole graph until the graph changes."""
 
     def __init__(self, make: Callable[[GraphView], T]) -> None:
@@ -41,7 +41,7 @@ class Explore:
 
     def __init__(self, collection: "Collection") -> None:
         self._collection = collection
-        self._outline, self._connections = _PerVersion(Outline), _PerVersion(explore.connections)
+        self._outline, self._connections = PerVersion(Outline), PerVersion(explore.connections)
 
     def tree(self, root: str = "", *, depth: int = 2, limit: int = 10, offset: int = 0) -> Branch:
         """The largest classes under `root`, or at the top: `limit` under each, to `depth` levels."""

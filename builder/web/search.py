@@ -32,7 +32,7 @@ def answer(collection: Readable, asked: Question) -> EventStream:
     """An `evidence` event; then, with `synthesis`, `text` events as the LLM writes and the checked `answer`."""
     if not asked.synthesis:
         return event_stream([("evidence", search(collection, asked))])
-    parts = collection.search.answer(asked.question, **asked.options())
+    parts = collection.search.stream(asked.question, **asked.options())
     return event_stream(
         ("evidence" if isinstance(part, Result) else "text" if isinstance(part, str) else "answer", part)
         for part in parts

@@ -8,7 +8,7 @@ import { app, emit, go, on, route } from "../lib/state.js";
 import { badge, more, nodeLink, note } from "../lib/widgets.js";
 
 const SHOWN = 12;
-const CHANNELS = { vector: t("meaning"), lexical: t("words"), name: t("name"), hop: t("hop") };
+const CHANNELS = { vector: t("meaning"), lexical: t("words"), about: t("about"), names: t("names"), hop: t("hop") };
 
 export function askPanel(signal) {
   const question = h("input", {
@@ -102,7 +102,7 @@ function folded(list, items, render) {
   return [fill(list, items.slice(0, SHOWN).map(render)), more(list, items.length > SHOWN ? SHOWN : null, rest, render)];
 }
 
-function listing({ of, conditions, rows, names, members, cut }) {
+function listing({ of, conditions, ignored, rows, names, members, cut, subclasses, subclass_total }) {
   const sizes = [
     (rows || !names) && t("{n} database row|{n} database rows", { n: rows }),
     names && t("{n} name found in text|{n} names found in text", { n: names }),
@@ -116,7 +116,9 @@ function listing({ of, conditions, rows, names, members, cut }) {
       conditions.map((it) => badge(it)),
     ),
     note(sizes.filter(Boolean).join(" · ")),
+    ignored.length > 0 && h("p.caution", t("Not applied to this list: {words}", { words: ignored.join(", ") })),
     folded(h(".chips"), members, member),
+    subclass_total > 0 && [note(t("{n} subclass|{n} subclasses", { n: subclass_total })), folded(h(".chips"), subclasses, nodeLink)],
   ];
 }
 

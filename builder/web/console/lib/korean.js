@@ -122,7 +122,9 @@ export default {
   // Ask
   "meaning": "의미",
   "words": "낱말",
-  "name": "이름",
+  "about": "주제",
+  "names": "언급",
+  "Not applied to this list: {words}": "이 목록에 반영하지 못한 말: {words}",
   "hop": "경로",
   "Ask a question": "질문을 입력하세요",
   "Searching…": "검색 중…",
