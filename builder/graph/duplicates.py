@@ -88,7 +88,11 @@ def _reordered(nodes: list[Named]) -> Iterator[Match]:
 def _with_a_middle_name(nodes: list[Named]) -> Iterator[Match]:
     def signature(node: Named) -> list[str]:
         words = _words(node)
-        is_name = 1 < len(words) < 5 and "-" not in node.label and not any(tags().get(word) for word in words[1:] if len(word) > 1)
+        is_name = (
+            1 < len(words) < 5
+            and "-" not in node.label
+            and not any(tags().get(word) for word in words[1:] if len(word) > 1)
+        )
         return [f"{words[0]} {words[-1]}"] if is_name and "".join(words).isascii() and len(words[-1]) > 3 else []
 
     for first, second in _sharing((node for node in nodes if node.kind == "entity"), signature):

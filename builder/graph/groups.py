@@ -11,7 +11,8 @@ from builder.store.graph import Name
 def pointer(name: Name) -> tuple[int, str] | None:
     """The rank of the decision, or 0, and the name pointed to."""
     joins = [(rank, target) for kind, target, rank in name.said if kind in ("merge", "alias")]
-    if not joins:
+    # A hidden "ABC" must not take with it the company that a later document calls so.
+    if not joins or any(kind == "hide" for kind, _, _ in name.said):
         return None
     parted = [(rank, target) for kind, target, rank in name.said if kind == "apart"]
     joins = [(rank, target) for rank, target in joins if not any(at > rank and other == target for at, other in parted)]

@@ -117,6 +117,15 @@ def test_a_hidden_node_stays_hidden_and_leaves_no_orphan_rows(collection):
             assert connection.exec_driver_sql(f"SELECT count(*) FROM {table}").scalar() == 0, table
 
 
+def test_hiding_covers_an_abbreviation_but_not_a_full_name_that_comes_later(graph):
+    add(graph, {"d": "HEI tests valves. ZRI tests pumps."})
+    for name in ("HEI", "ZRI"):
+        graph.decisions.apply(Hide(name))
+    add(graph, {"c": "The Zorvath Research Institute (ZRI) is in Bristol."})
+    assert "Zorvath Research Institute" in nodes(graph)
+    assert not {"HEI", "ZRI"} & nodes(graph).keys()
+
+
 def test_setting_again_replaces_and_undo_works_in_any_order(graph):
     first, second, third = (graph.decisions.apply(SetParents("valve", (it,))) for it in ("tap", "gate", "port"))
     for undone, left in ((second, "port"), (third, "tap"), (first, "device")):

@@ -40,8 +40,8 @@ TABBED = "pump\tmachine\nheat pump\theater\tHP, thermal pump\tMoves heat, not fl
 SAME = {
     "excel.csv": TABLE.replace("\n", "\r\n").encode("utf-8-sig"),
     "titled.csv": f"Our terms,,,\n,,,\n{TABLE}\n,,,\n".encode(),
-    "semicolons.csv": b"Synonyms;Note;Term;Broader;Description\nHP|thermal pump;x;heat pump;heater;Moves heat, not fluid."
-    b"\n-;;pump;machine;\n;;sump pump;N/A",
+    "semicolons.csv": b"Synonyms;Note;Term;Broader;Description\nHP|thermal pump;x;heat pump;heater;"
+    b"Moves heat, not fluid.\n-;;pump;machine;\n;;sump pump;N/A",
     "korean.tsv": f"용어\t상위어\t동의어\t정의\n{TABBED}".encode("cp949"),
     "unicode.txt": f"Term\tParent\tSynonyms\tDefinition\n{TABBED}".encode("utf-16"),
     "book.xlsx": workbook(f"term\tparent\tsynonyms\tdefinition\n\n{TABBED}"),
@@ -136,7 +136,7 @@ LAUGHS = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 10))
         ("a.owl", f"<rdf:RDF {RDF}>", "not valid RDF/XML"),
         ("a.owl", '<Ontology xmlns="http://www.w3.org/2002/07/owl#"/>', "OWL/XML"),
         ("a.owl", f'<!DOCTYPE r [<!ENTITY e0 "ha">{LAUGHS}]><rdf:RDF {RDF}>&e9;</rdf:RDF>', "not valid RDF/XML"),
-        ("a.owl", f'<!DOCTYPE r [<!ENTITY e0 "ha">{LAUGHS}]><rdf:RDF {RDF}/>', "entit"),
+        ("a.owl", f'<!DOCTYPE r [<!ENTITY e0 "ha">{LAUGHS}]><rdf:RDF {RDF}/>', "no terms"),
     ],
     ids=range(14),
 )

@@ -15,7 +15,7 @@ from tests.llm_server import Answer, LlmServer, prompt
 from tests.servers import until
 from tests.texts import company
 
-TEXT = "Critics doubt “the deal”, yet Northwind Thermal and Borealis Systems now tinker, since 1998, in Bristol, with glycol."
+TEXT = "Few doubt “the deal”, yet Northwind Thermal and Borealis Systems now tinker, since 1998, with glycol."
 
 
 def claim(subject="Northwind Thermal", predicate="partners with", object="Borealis Systems", quote=TEXT):

@@ -4,8 +4,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from builder.language.evidence import Kind
-
 
 class _Action(Struct, frozen=True, tag_field="action", forbid_unknown_fields=True):
     pass
@@ -56,7 +54,7 @@ class AddNode(_Action, tag="add"):
     """Adds a node that no document names, or brings a hidden one back."""
 
     name: str
-    kind: Kind
+    kind: Literal["class", "entity", "property"]
 
 
 class SetKind(_Action, tag="kind"):

@@ -117,7 +117,10 @@ class Planner:
 
     def hide(self, action: actions.Hide) -> Effect:
         node = self._node(action.node)
-        return Effect(f"hide {node.label}", [Saying("hide", self._term(node.id))])
+        # Its abbreviations too, or they would surface when the document that explains them goes.
+        short = [key for key, name in self._names.group(node.id).items() if any(it[0] == "alias" for it in name.said)]
+        says = [Saying("hide", self._term(key)) for key in dict.fromkeys([node.id, *short])]
+        return Effect(f"hide {node.label}", says)
 
     def add(self, action: actions.AddNode) -> Effect:
         term = Term(one_line(action.name), action.kind)

@@ -66,6 +66,8 @@ def _check(entry: Entry) -> None:
     for name in (entry.term, *entry.parents, *entry.synonyms, *entry.domain, *entry.range):
         if len(name) > MAX_NAME_LENGTH:
             raise InputError(f"{entry.place}: {name[:40]!r}… is no term: it has over {MAX_NAME_LENGTH} characters")
+        if "\ufffd" in name:
+            raise InputError(f"{entry.place}: {name!r} lost characters when it was saved; save it again as UTF-8")
         if not name_key(name, True):
             raise InputError(f"{entry.place}: {name!r} is no term: it has no letter or digit")
     if len(entry.definition) > MAX_DEFINITION_LENGTH:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import unquote
-from xml.parsers import expat
+from xml.etree import ElementTree
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, parse
 
@@ -115,23 +115,15 @@ def _triples(content: bytes) -> Iterator[tuple[object, str, object]]:
     is_xml = re.match(r"<(?:[?!]|[\w.:-]+\s)", text) is not None
     format = RdfFormat.RDF_XML if is_xml else RdfFormat.TURTLE
     try:
-        if is_xml:
-            text = re.sub(r"^<\?xml[^>]*>", "", text)  # it is decoded already, whatever it declares
-            _check_xml(text)
-        for quad in parse(text, format, base_iri="urn:glossary:", lenient=True):
+        for quad in parse(_plain_xml(text) if is_xml else text, format, base_iri="urn:glossary:", lenient=True):
             yield quad.subject, quad.predicate.value, quad.object
-    except (SyntaxError, ValueError, expat.ExpatError) as error:
+    except (SyntaxError, ValueError, RecursionError) as error:
         raise InputError(f"not valid {format.name}: {one_line(str(error))[:300]}") from error
 
 
-def _check_xml(text: str) -> None:
-    """Expat refuses entities that expand without bound, and the RDF parser does not."""
-
-    def check_root(name: str, _attributes: object) -> None:
-        parser.StartElementHandler = None
-        if name == f"{OWL} Ontology":
-            raise InputError("it is in OWL/XML syntax: save it as RDF/XML or Turtle")
-
-    parser = expat.ParserCreate(namespace_separator=" ")
-    parser.StartElementHandler = check_root
-    parser.Parse(text, True)
+def _plain_xml(text: str) -> str:
+    """With its entities expanded by Expat, which bounds how far they may grow. The RDF parser does not."""
+    root = ElementTree.fromstring(text)
+    if root.tag == f"{{{OWL}}}Ontology":
+        raise InputError("it is in OWL/XML syntax: save it as RDF/XML or Turtle")
+    return ElementTree.tostring(root, "unicode")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from builder.documents import read_rows
 from builder.documents.decoding import decode
 from builder.documents.text import one_line, split_lines
 from builder.errors import InputError
@@ -10,7 +11,7 @@ from builder.graph.glossary.entries import Entry
 from builder.language import name_key
 
 _LISTS = ("", ".txt", ".text", ".md")
-SUFFIXES = (*_LISTS, ".csv", ".tsv")
+SUFFIXES = (*_LISTS, ".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 _HEADERS = {
     "term": "term|name|label|class|concept|preferred term|preferred label|용어|용어명|표준용어|표준용어명|이름|명칭",
@@ -30,12 +31,9 @@ Row = list[str]
 
 
 def read(suffix: str, content: bytes) -> list[Entry]:
-    text = decode(content).replace("\x00", "")
-    if "\ufffd" in text:
-        raise InputError("some characters were lost when it was saved; save the original again as UTF-8")
-    if suffix in _LISTS and not re.search(r"\S\t+\S", text):
+    if suffix in _LISTS and not re.search(r"\S\t+\S", text := decode(content)):
         return list(_listed(text))
-    return list(_tabled(_rows(text, suffix != ".csv")))
+    return list(_tabled(read_rows("tsv" if suffix in _LISTS else suffix[1:], content)))
 
 
 def _listed(text: str) -> Iterator[Entry]:
@@ -44,20 +42,16 @@ def _listed(text: str) -> Iterator[Entry]:
             yield Entry(f"line {number}", line[marker.end() :] if (marker := _BULLET.match(line)) else line)
 
 
-def _rows(text: str, tabbed: bool) -> list[Row]:
-    from builder.documents.formats.delimited import _fit, _records
-
-    return _records(text, max("\t;,|", key=lambda it: _fit(text[:200_000], it)))
-
-
 def _tabled(rows: list[Row]) -> Iterator[Entry]:
     start, columns = _header(rows)
-    width = max(map(len, rows[start - 1 : start])) if start else len(columns)
+    width = max(place for place, cell in enumerate(rows[start - 1], start=1) if cell) if start else len(columns)
     # A parent is cut at its marks only if it is no term as it stands: "음식점업; 주점 포함".
     terms = {one_line(cell) for row in rows[start:] for cell in _cells(row, columns, "term")}
     for number, row in enumerate(rows[start:], start=start + 1):
         if any(map(str.strip, row[width:])):
-            raise InputError(f"row {number} has more cells than the table has columns: quote a cell that holds a comma")
+            raise InputError(
+                f"row {number} has more cells than the header: name the column, or quote a cell with a comma"
+            )
         if start and row == rows[start - 1]:  # the header again, where two files were joined
             continue
         term, *_ = _cells(row, columns, "term") or [""]
