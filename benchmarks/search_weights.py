@@ -23,7 +23,8 @@ from builder.search.scope import Scope
 from builder.search.walk import DEPTH, WIDTH, walk
 from builder.store.search import chunk_texts
 
-ROUNDS, COLUMNS, SHRINKAGE = 3, 120, 4e-4
+ROUNDS, COLUMNS, SHRINKAGE = 3, 80, 2e-4
+BLUR, TOLERATED, CALIBRATION = 0.7, 3.5, 0.1
 TABLES = (weights.START, weights.STEP, weights.STOP)
 # Collections with no vectors use the same weights, so the fit sees some searches without them.
 VARIANTS = [(Options(), 1, 1.0), (Options(channels=("lexical", "graph")), 4, 0.2)]
@@ -87,7 +88,10 @@ def trace(scope, question, options):
 
 
 def fit(traces, shares):
-    """Repeats the walk differentiably, and makes each needed chunk outweigh all those that are not needed."""
+    """Repeats the walk differentiably, and lowers a smooth count of the chunks ranked ahead of each needed one.
+
+    The cost levels off, so a wrong label cannot steer the fit. A little log-loss keeps the scores chances.
+    """
     columns = (torch.tensor(np.array(column, np.float32)) for column in zip(*traces, strict=True))
     start, can_start, step, can_step, stop, firsts, seconds, targets, others = columns
     fitted = [torch.tensor(list(table.values()), requires_grad=True) for table in TABLES]
@@ -102,7 +106,11 @@ def fit(traces, shares):
         twice = once.flatten(1).gather(1, seconds.long())[..., None] * moves[:, 1]
         mass = torch.log(chances + once.sum(1) + twice.sum(1) + 1e-12)
         rivals = torch.logsumexp(mass - 1e3 * (1 - others), 1, keepdim=True)
-        total = (torch.nn.functional.softplus(rivals - mass - 1) * targets).sum(1) @ torch.tensor(shares)
+        needs, places = targets.topk(4)
+        own = mass.gather(1, places)
+        ahead = (torch.sigmoid((mass[:, None] - own[..., None]) / BLUR) * others[:, None]).sum(-1)
+        costs = ahead**2 / (ahead**2 + TOLERATED**2) + CALIBRATION * torch.nn.functional.softplus(rivals - own)
+        total = (costs * needs).sum(1) @ torch.tensor(shares)
         total = total + SHRINKAGE * sum((part**2).sum() for part in fitted)
         total.backward()
         return total

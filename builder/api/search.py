@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from builder.embedding import embed
@@ -13,6 +12,7 @@ from builder.search import engine
 from builder.search.index.follower import Follower
 from builder.search.results import CHANNELS, Answer, Options, Result
 from builder.search.scope import Scope
+from builder.settings import pinned_model
 from builder.store import jobs
 from builder.store.jobs import Job
 
@@ -78,8 +78,7 @@ class Search:
         """Embeds every chunk with another model, or drops the vectors for `none`. The old ones serve until it ends."""
         if not model.strip():
             raise InputError("name a model: a hub name, a folder, or `none`")
-        model = "" if model.lower() == "none" else pinned(model)
-        if model:
+        if model := pinned_model(model):
             embed(model, [])  # A name that cannot be loaded is refused now, not retried by every sweep.
         with writing(self._collection.database, self._collection.id) as writer:
             reembed.start(writer, model)
@@ -93,12 +92,6 @@ class Search:
         result.question = question if question.isprintable() else text
         result.ms = round((time.perf_counter() - start) * 1000, 2)
         return result
-
-
-def pinned(model: str) -> str:
-    """A folder is remembered by its full path, so that it means the same from any working directory."""
-    folder = Path(model).expanduser()
-    return str(folder.resolve()) if folder.is_dir() else model
 
 
 def _options(evidence: int | None, length: int | None, folder: str, channels: Sequence[str]) -> Options:
