@@ -100,8 +100,8 @@ def clear(name: str) -> None:
 
 
 def _print(name: str, state: "RelationStatus") -> None:
-    mode = "automatic" if state.automatic else "manual"
-    click.echo(printable(f"{state.model or 'no model'}, {mode}: {state.done:,} done, {state.remaining:,} chunks left"))
+    mode, done = "automatic" if state.automatic else "manual", counted(state.done, "chunk")
+    click.echo(printable(f"{state.model or 'no model'}, {mode}: {done} done, {state.remaining:,} left"))
     spent = f"{state.prompt_tokens:,} prompt and {state.completion_tokens:,} completion tokens"
     click.echo(f"{spent} in {counted(state.calls, 'call')}" + (f"; budget {state.budget:,}" if state.budget else ""))
     if state.failed:

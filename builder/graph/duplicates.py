@@ -34,7 +34,7 @@ def likely_duplicates(view: GraphView, nodes: list[Named], linked: set[tuple[str
     plain = [node for node in nodes if "(" not in node.id]  # namesakes were told apart on purpose
     found: dict[tuple[str, str], Pair] = {}
     for reason, match in _REASONS.items():
-        pairs = [Pair(*sorted(two, key=_standing), reason) for two in match(plain)]  # type: ignore[call-arg]
+        pairs = [Pair(min(two, key=_standing), max(two, key=_standing), reason) for two in match(plain)]
         for pair in sorted(pairs, key=lambda it: (-it.node.mentions, -it.into.mentions, it.node.id, it.into.id)):
             ends = pair.node.id, pair.into.id
             if ends not in linked and ends[::-1] not in linked:
@@ -124,7 +124,7 @@ def _shortened(nodes: list[Named]) -> Iterator[Match]:
     entities = [node for node in nodes if node.kind == "entity"]
     full: defaultdict[str, list[Named]] = defaultdict(list)
     for node in entities:
-        if re.fullmatch("[가-힣]{5,}", node.label):
+        if re.fullmatch("[가-힣]{5,}(?<![법률령])", node.label):  # 우편법 and 우편대체법 are two Acts
             for short in {node.id[:2] + node.id[-1], node.id[:2] + node.id[-3]} - {node.id[:3]}:
                 full[short].append(node)
         elif len(initials := "".join(word[0] for word in _words(node) if word not in _MINOR_WORDS)) > 3:

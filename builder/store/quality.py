@@ -1,10 +1,9 @@
 """Whole-graph counts for the quality report. Database rows are left out: their table types them."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Select, func, select, union
+from sqlalchemy import ColumnElement, func, select, union
 
 from builder.store import tables
 from builder.store.graph import ROLES
@@ -26,23 +25,23 @@ def every_node(view: GraphView) -> Iterator[Named]:
     return (Named(*row) for row in view.connection.execute(query).all())
 
 
-def _of_edges(view: GraphView, *columns: ColumnElement[Any]) -> Select[Any]:
-    return select(*columns).where(_edges.graph == view.collection.graph, _edges.weight > 0)
+def _is_shown(view: GraphView) -> ColumnElement[bool]:
+    return (_edges.graph == view.collection.graph) & (_edges.weight > 0)
 
 
 def typed(view: GraphView) -> set[str]:
-    return set(view.connection.scalars(_of_edges(view, _edges.subject).where(_edges.kind == "type")))
+    return set(view.connection.scalars(select(_edges.subject).where(_is_shown(view), _edges.kind == "type")))
 
 
 def connected(view: GraphView) -> set[str]:
     """The nodes at either end of an edge to another node."""
-    ends = (_of_edges(view, end).where(_edges.kind != "value") for end in (_edges.subject, _edges.object))
+    ends = (select(end).where(_is_shown(view), _edges.kind != "value") for end in (_edges.subject, _edges.object))
     return set(view.connection.scalars(union(*ends)))
 
 
 def shown_edges(view: GraphView) -> set[tuple[str, str, str, str]]:
     """Relations and values; and types and subclasses, both under the kind `is_a`."""
-    query = _of_edges(view, _edges.subject, _edges.kind, _edges.predicate, _edges.object)
+    query = select(_edges.subject, _edges.kind, _edges.predicate, _edges.object).where(_is_shown(view))
     rows = view.connection.execute(query.where(_edges.kind.in_((*HIERARCHY, "relation", "value"))))
     return {(subject, "is_a" if kind in HIERARCHY else kind, verb, end) for subject, kind, verb, end in rows.all()}
 

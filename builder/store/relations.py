@@ -120,8 +120,8 @@ def digest_of(text: str) -> int:
 
 def amendments(connection: Connection, collection: int) -> tuple[bool, bool]:
     """Whether the collection has splits, and whether it has an LLM pass. Every batch of every build asks."""
-    found = connection.execute(select(*(exists().where(it.c.collection == collection) for it in (splits, passes))))
-    has_splits, has_pass = found.one()
+    any_split, any_pass = (exists().where(table.c.collection == collection) for table in (splits, passes))
+    has_splits, has_pass = connection.execute(select(any_split, any_pass)).one()
     return bool(has_splits), bool(has_pass)
 
 

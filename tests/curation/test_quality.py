@@ -40,6 +40,7 @@ def test_the_report_counts_what_needs_a_curator(collection, cli):
         ("North Station", "South Station", False),
         ("Harbor Bank Tower", "Harbor Tank Tower", False),
         ("The Mill", "Mill", False),
+        ("우편법", "우편대체법", False),
         ("서울", "서울대", False),
         ("국방부장관", "국토부장관", False),
     ],

@@ -12,7 +12,7 @@ from builder.pipeline import relations
 from builder.store import relations as stored
 from tests.graphs import add, edges, export, fresh, lines, nodes
 from tests.llm_server import Answer, LlmServer, prompt
-from tests.servers import until
+from tests.servers import Worker, until
 from tests.texts import company
 
 TEXT = "Few doubt “the deal”, yet Northwind Thermal and Borealis Systems now tinker, since 1998, with glycol."
@@ -269,6 +269,17 @@ def test_a_document_removed_while_its_question_is_out_stays_removed(local, llm):
     removed.set()
     assert until(lambda: local.job(job.id).finished) and local.job(job.id).state == "done"
     assert export(local) == export(fresh(local.builder, {})) == b""
+
+
+def test_a_worker_runs_it_with_settings_of_its_own(llm, postgres, redis):
+    deployment = {"database_url": postgres.new_database(), "broker_url": redis.url}
+    with Worker(**deployment, llm_url=llm.url), Builder(**deployment, llm_url="") as builder:
+        add(collection := builder.collection("test"), texts(2))
+        assert collection.relations.build().state == "done"
+        collection.relations.configure(automatic=True)
+        add(collection, texts(1, 2))
+        until(lambda: len(found(collection)) == 3)
+    assert len(llm.requests) == 3
 
 
 @pytest.mark.parametrize("missing", ["ONTOBUILD_LLM_URL", "ONTOBUILD_LLM_MODEL"])

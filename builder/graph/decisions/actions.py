@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 
-class _Action(Struct, frozen=True, tag_field="action", forbid_unknown_fields=True):
+class _Action(Struct, tag_field="action", forbid_unknown_fields=True):
     pass
 
 

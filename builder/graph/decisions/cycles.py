@@ -19,7 +19,8 @@ def refuse_cycle(tables: GraphTables, start: Iterable[str], above: Callable[[str
     try:
         TopologicalSorter(parents).prepare()
     except CycleError as error:
-        cycle = " → ".join(labels[key] for key in reversed(error.args[1]))
+        path = [labels[key] for key in reversed(error.args[1])]
+        cycle = " → ".join(path if len(path) < 50 else [*path[:10], "…", *path[-10:]])
         raise InputError(f"that would make a cycle, each a kind of the next: {cycle}") from None
 
 

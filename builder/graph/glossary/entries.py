@@ -21,7 +21,7 @@ from builder.language import name_key
 from builder.language.dispatch import language_of
 from builder.language.evidence import MAX_NAME_LENGTH, Kind
 
-MAX_TERMS = 200_000
+MAX_TERMS = 100_000
 
 Keys = Callable[[Term], str]
 
