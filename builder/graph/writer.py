@@ -10,6 +10,7 @@ from builder.store import changes, collections
 from builder.store.collections import CollectionRecord
 from builder.store.database import Database
 from builder.store.graph import GraphTables, Unit
+from builder.store.view import GraphView
 
 
 class Writer:
@@ -20,7 +21,12 @@ class Writer:
 
     def apply(self, units: Mapping[int, Unit | None]) -> None:
         """Derives from changed evidence, in the live graph and in the one that a rebuild is writing."""
-        change = derive(GraphTables(self.connection, self.collection.graph), units)
+        view = GraphView(self.connection, self.collection)
+        in_use = view.rows.names_in_use()
+        before = view.lookup(in_use)
+        change = derive(view.tables, units)
+        # Rows are not derived, so nothing lists them when their class or a property is merged or hidden.
+        self.change.everything |= view.lookup(in_use) != before
         self.change.nodes |= change.nodes
         self.change.chunks |= change.chunks
         if self.collection.shadow is not None:

@@ -19,7 +19,7 @@ from builder.sources import catalogue, scanning
 from builder.sources.address import Address, SourceError
 from builder.sources.reader import Reader
 from builder.sources.session import Session
-from builder.store import sources
+from builder.store import registry, sources
 from builder.store.rows import Rows
 from builder.store.sources import Progress, Scan, SourceRecord, SourceTable
 
@@ -146,5 +146,7 @@ class _Ingest:
             if stored is None or (stored.progress, stored.retired) != (table.progress, table.retired):
                 raise _OvertakenError
             yield writer, rows, stored
+            if stored.progress.reached != table.progress.reached:
+                registry.mark_stale(writer.connection, self._work.collection)
             stored.progress = sources.save_table(writer.connection, stored)
         table.progress, table.tally = stored.progress, stored.tally

@@ -36,13 +36,18 @@ def _write_jsonl(view: GraphView, out: BinaryIO) -> None:
     for page in view.pages():
         described = view.describe(page)
         sources = view.sources(described)
-        out.write(encoder.encode_lines([line for it in described for line in _lines(it, sources)]))
+        rows = view.same_as([it.node for it in described])
+        out.write(encoder.encode_lines([line for it in described for line in _lines(it, sources, rows)]))
 
 
-def _lines(description: Description, sources: dict[str | Edge, list[str]]) -> Iterator[dict[str, object]]:
+def _lines(
+    description: Description, sources: dict[str | Edge, list[str]], rows: dict[str, str]
+) -> Iterator[dict[str, object]]:
     node, edges = description.node, description.edges
     optional = {
         "comment": node.comment,
+        "same_as": rows.get(node.id),
+        "table": node.table,
         "domain": [edge.object for edge in edges if edge.kind == "domain"],
         "range": [edge.object for edge in edges if edge.kind == "range"],
         "values": [

@@ -8,6 +8,8 @@ from urllib.parse import quote, unquote
 from pyoxigraph import Literal, NamedNode, Triple
 
 from builder.language.evidence import DATATYPE_PREFIX, Value
+from builder.store.cells import id_part
+from builder.store.plans import ROW_PREFIX
 from builder.store.view import Description, Edge, GraphView
 
 PREFIXES = {
@@ -33,12 +35,20 @@ _FIXED = {"type": TYPE, "subclass": term("rdfs:subClassOf"), "domain": term("rdf
 # Several rdfs:domain triples would say that every subject belongs to all of those classes.
 _ONE_OF = {"domain": term("schema:domainIncludes"), "range": term("schema:rangeIncludes")}
 
+_ABSOLUTE_ROWS = (f"{ROW_PREFIX}http://", f"{ROW_PREFIX}https://")
+"""A row whose template is a whole IRI keeps it."""
+
 # Hangul stays readable. Other scripts are escaped whole, since not every character of theirs is allowed in an IRI.
 _ESCAPED = re.compile(r"[^A-Za-z0-9_:\-가-힣]+")
 
 
 def _escape(text: str) -> str:
     return _ESCAPED.sub(lambda match: quote(match[0], safe="").replace(".", "%2E").replace("~", "%7E"), text)
+
+
+def graph_name(collection: str, *parts: str) -> NamedNode:
+    """`urn:{collection}:registry`, and other names that belong to a collection but not to its ontology."""
+    return NamedNode(":".join(["urn", *(id_part(part, "string") for part in (collection, *parts))]))
 
 
 class Vocabulary:
@@ -50,10 +60,15 @@ class Vocabulary:
         self.prefixes = {"": self.namespace, **PREFIXES}
 
     def iri(self, node: str) -> NamedNode:
+        if node.startswith(_ABSOLUTE_ROWS):
+            return NamedNode(node.removeprefix(ROW_PREFIX))
         return term(node) if node.startswith(DATATYPE_PREFIX) else NamedNode(self.namespace + _escape(node))
 
     def node_id(self, iri: str) -> str | None:
-        return unquote(iri.removeprefix(self.namespace)) if iri.startswith(self.namespace) else None
+        if iri.startswith(self.namespace):
+            return unquote(iri.removeprefix(self.namespace))
+        is_row = (ROW_PREFIX + iri).startswith(_ABSOLUTE_ROWS) and not iri.startswith(tuple(PREFIXES.values()))
+        return ROW_PREFIX + iri if is_row else None
 
     def triples(self, description: Description) -> Iterator[Triple]:
         """All triples with this node as their subject. None holds a blank node, so a follower can replace them."""
@@ -83,7 +98,9 @@ def annotations(subject: NamedNode, description: Description) -> Iterator[Triple
 def literal(value: Value) -> Literal:
     """A quantity's datatype is its unit, `"12"^^unit:kg`, so that nobody adds kilograms to tonnes unawares."""
     datatype = PREFIXES["unit"] + _escape(value.unit) if value.unit else PREFIXES["xsd"] + value.datatype
-    return Literal(value.lexical, datatype=NamedNode(datatype))
+    # Servers store numbers by value, and would hand 1.50 back as 1.5.
+    trimmed = value.datatype == "decimal" and not value.unit and "." in value.lexical
+    return Literal(value.lexical.rstrip("0").rstrip(".") if trimmed else value.lexical, datatype=NamedNode(datatype))
 
 
 def graph_triples(view: GraphView) -> Iterator[Triple]:

@@ -1,12 +1,13 @@
 """Puts a source's plans in force, and takes old ones out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from builder.graph.writer import Writer
-from builder.store import sources
+from builder.store import registry, sources
 from builder.store.documents import unit_id
 from builder.store.graph import Unit
 from builder.store.plans import Plan
+from builder.store.registry import Provision
 from builder.store.sources import SourceTable
 
 
@@ -21,12 +22,20 @@ def adopt(writer: Writer, source: str, plans: Sequence[Plan]) -> None:
     kept = {table.plan for table in current}
     added = [sources.add_table(connection, collection, source, plan) for plan in plans if plan not in kept]
     writer.apply({_unit(table): Unit("database", table.name, table.plan.evidence()) for table in added})
+    registry.expect(connection, collection, _provisions(source, plans), replacing=True)
 
 
 def drop(writer: Writer, table: SourceTable) -> None:
     """For a retired table with no rows left."""
     sources.drop_table(writer.connection, table.id)
     writer.apply({_unit(table): None})
+
+
+def _provisions(source: str, plans: Sequence[Plan]) -> Iterator[Provision]:
+    for plan in sorted(plans, key=lambda plan: plan.master):  # of two tables of one class, the last counts
+        if not plan.join:
+            keys = tuple(verb.name for place in plan.key.cells if (verb := plan.columns[place].property))
+            yield Provision(source, plan.concept, plan.master, plan.key.text, keys)
 
 
 def _unit(table: SourceTable) -> int:

@@ -98,6 +98,10 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     def label_of(self, cells: Cells) -> str:
         return self.spelled(cells) or f"{self.concept.spelling} {self._joined(cells, self.key.cells)}"
 
+    def mentions(self) -> list[Mention]:
+        verbs = [] if self.join else [it.property for it in (*self.links, *self.columns) if it.property]
+        return list(dict.fromkeys([self.concept, *(link.target for link in self.links), *verbs]))
+
     def evidence(self) -> Evidence:
         """The class, its properties and their declarations."""
         if self.join:
@@ -105,9 +109,8 @@ class Plan(Struct, frozen=True, omit_defaults=True):
         else:
             declared = [(self.concept, link.property, link.target.name) for link in self.links]
             declared += [(self.concept, it.property, range_of(it)) for it in self.columns if it.property]
-        mentions = [self.concept, *(link.target for link in self.links), *(verb for _, verb, _ in declared)]
         statements = [Statement("declaration", start.name, verb.name, end) for start, verb, end in declared]
-        return Evidence(list(dict.fromkeys(mentions)), list(dict.fromkeys(statements)))
+        return Evidence(self.mentions(), list(dict.fromkeys(statements)))
 
     def _joined(self, cells: Cells, places: Sequence[int]) -> str:
         words = [literal(cells[at], self.columns[at].datatype).lexical for at in places if cells[at] is not None]

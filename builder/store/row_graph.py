@@ -21,11 +21,12 @@ class RowGraph:
 
     @cached_property
     def node_of(self) -> dict[str, str]:
-        """For each class and property name in a plan, the node that it stands for."""
-        return self._lookup(self.names())
+        """For each class and property name in use, the node that it stands for."""
+        return self._lookup(self.names_in_use())
 
-    def names(self) -> set[str]:
-        return {mention.name for table in self.stored.tables.values() for mention in table.plan.evidence().mentions}
+    def names_in_use(self) -> set[str]:
+        """Of the classes and properties of the tables that have rows."""
+        return {it.name for table in self.stored.tables.values() if table.tally.rows for it in table.plan.mentions()}
 
     def entities(self, ids: Collection[str]) -> list[Row]:
         # Callers ask for a page's nodes, then for its edges, then for its sources.
@@ -52,13 +53,13 @@ class RowGraph:
             counts.triples += sum(table.tally.values[place] for place, _ in self.properties(table))
         return counts
 
-    def pages(self) -> Iterator[list[str]]:
-        """Every entity's id, in order."""
+    def pages(self, start: str) -> Iterator[list[str]]:
+        """Every entity's id after `start`, in order."""
         tables = sorted(self._entity_tables(), key=lambda table: table.plan.key.prefix)
         while tables:
             # A retired table may share its range with its successor.
             group = [table for table in tables if table.plan.key.covers(tables[0].plan.key.prefix)]
-            tables, after = tables[len(group) :], ""
+            tables, after = tables[len(group) :], start
             while page := self.stored.ids(group, after):
                 yield page
                 after = page[-1]

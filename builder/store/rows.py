@@ -120,6 +120,11 @@ class Rows:
 
     def put(self, table: SourceTable, rows: Mapping[str, Cells]) -> tuple[int, set[str]]:
         """Stores those that are new or differ. Returns how many, and the nodes that now read differently."""
+        packed, old = self.differing(table, rows)
+        return len(packed), self._replace(old, table, {key: rows[key] for key in packed}, packed) if packed else set()
+
+    def differing(self, table: SourceTable, rows: Mapping[str, Cells]) -> tuple[dict[str, bytes], list[Row]]:
+        """Those that are not stored as they are, packed; and what is stored in their place."""
         packed = dict(zip(rows, map(_pack, rows.values()), strict=True))
         old = []
         for key, owner, cells in self._rows.fetch("id owner cells", "id", rows):
@@ -127,7 +132,7 @@ class Rows:
                 del packed[key]
             else:
                 old.append(Row(key, self.tables[owner], _unpack(cells)))
-        return len(packed), self._replace(old, table, {key: rows[key] for key in packed}, packed) if packed else set()
+        return packed, old
 
     def remove(self, table: SourceTable, ids: Collection[str]) -> set[str]:
         return self._replace([row for row in self.fetch(ids) if row.table is table], table, {}, {})

@@ -137,7 +137,7 @@ def every(connection: Connection, collection: int) -> dict[str, SourceRecord]:
 def save(connection: Connection, collection: int, source: SourceRecord) -> None:
     values = msgspec.structs.asdict(source) | {"paused": int(source.paused)}
     new = upsert(connection, sources).values(collection=collection, **values)
-    connection.execute(new.on_conflict_do_update(["collection", "name"], set_=values))
+    connection.execute(new.on_conflict_do_update(index_elements=["collection", "name"], set_=values))
 
 
 def remove(connection: Connection, collection: int, name: str) -> None:

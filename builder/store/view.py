@@ -148,13 +148,13 @@ class GraphView:
             found[row.id] = Node(row.id, "entity", label, names=(row.id,), table=row.table.name)
         return found
 
-    def pages(self, kinds: Collection[str] = ("class", "entity", "property")) -> Iterator[list[str]]:
+    def pages(self, kinds: Collection[str] = ("class", "entity", "property"), after: str = "") -> Iterator[list[str]]:
         """The id of every node of these kinds, in order."""
         wanted = tables.names.c.kind.in_(kinds)
-        yield from self._name_pages(wanted & (tables.names.c.id < ROW_PREFIX), "")
+        yield from self._name_pages(wanted & (tables.names.c.id < ROW_PREFIX), after)
         if "entity" in kinds:
-            yield from self.rows.pages()
-        yield from self._name_pages(wanted, ROW_PREFIX)
+            yield from self.rows.pages(after)
+        yield from self._name_pages(wanted, max(after, ROW_PREFIX))
 
     def outgoing(self, ids: Collection[str], kinds: Collection[str] = (), limit: int | None = None) -> list[Edge]:
         """Edges that start at these nodes, sorted; with `kinds`, at most `limit` for each node and kind."""

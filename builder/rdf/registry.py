@@ -1,0 +1,19 @@
+"""The registry as RDF."""
+
+from pyoxigraph import NamedNode, RdfFormat, Triple, parse
+
+from builder.rdf.triples import graph_name
+from builder.store import registry
+from builder.store.collections import CollectionRecord
+from builder.store.view import GraphView
+
+PREFIXES = {"ops": "tag:c360:ops:", "prov": "http://www.w3.org/ns/prov#"}
+
+
+def registry_graph(collection: CollectionRecord) -> NamedNode:
+    return graph_name(collection.name, "registry")
+
+
+def registry_triples(view: GraphView) -> list[Triple]:
+    """As the last sync stored them."""
+    return [quad.triple for quad in parse(registry.triples(view.connection, view.collection.id), RdfFormat.N_TRIPLES)]
