@@ -64,14 +64,14 @@ class _Ingest:
     def read_source(self, source: SourceRecord, tables: list[SourceTable]) -> None:
         try:
             with Session(Address.of(source)) as session:
-                while tables and time.monotonic() < self._deadline:
+                while tables:
                     try:
                         self._read(Reader(session, tables[0].plan), tables[0])
                     except SourceError as error:
                         if error.fault == "unreachable":
                             raise
                         self._fail(tables[0], error)
-                    del tables[0]
+                    tables = tables[1:] if time.monotonic() < self._deadline else []
         except SourceError as error:
             for table in tables:
                 self._fail(table, error)

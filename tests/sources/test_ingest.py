@@ -157,7 +157,8 @@ def test_a_damaged_table_is_an_error_and_deletes_nothing(source, local, damage, 
 def test_deletes_and_alterations_go_through_once_accepted(shop, local):
     shop.into(local)
     shop.run(
-        "DELETE FROM order_tags; ALTER TABLE orders RENAME COLUMN price TO amount; CREATE TABLE extra (id INT PRIMARY KEY)"
+        "DELETE FROM order_tags; ALTER TABLE orders RENAME COLUMN price TO amount",
+        "CREATE TABLE extra (id INT PRIMARY KEY)",
     )
     local.sources.change("shop")
     local.sources.ingest(allow_deletes=True)

@@ -34,7 +34,8 @@ def test_every_engine_gives_the_same_graph_with_no_mapping(source, shop, local):
 
 def test_composite_keys_and_awkward_identifiers(source, local, large):
     source.run(
-        'CREATE TABLE "Order" ("a b" VARCHAR(9), "select" VARCHAR(9), "50% (x)" INTEGER, PRIMARY KEY ("a b", "select"))',
+        'CREATE TABLE "Order" ("a b" VARCHAR(9), "select" VARCHAR(9), "50% (x)" INTEGER, '
+        'PRIMARY KEY ("a b", "select"))',
         'CREATE TABLE "배송" ("번호" INTEGER PRIMARY KEY, "배송명" VARCHAR(20), s VARCHAR(9), a VARCHAR(9), '
         'FOREIGN KEY (a, s) REFERENCES "Order" ("a b", "select"))',
         """INSERT INTO "Order" VALUES ('x:y', 'z', 1), ('x', 'y:z', 2), ('x', 'z', 3)""",
@@ -49,7 +50,8 @@ def test_composite_keys_and_awkward_identifiers(source, local, large):
 def test_a_foreign_key_to_a_unique_column_finds_its_parent_and_keeps_no_private_value(source, local):
     source.run(
         "CREATE TABLE people (id INTEGER PRIMARY KEY, email VARCHAR(40) UNIQUE)",
-        "CREATE TABLE posts (id INTEGER PRIMARY KEY, author VARCHAR(40), FOREIGN KEY (author) REFERENCES people (email))",
+        "CREATE TABLE posts (id INTEGER PRIMARY KEY, author VARCHAR(40), "
+        "FOREIGN KEY (author) REFERENCES people (email))",
         "INSERT INTO people VALUES (7, 'a@example.com'); INSERT INTO posts VALUES (1, 'a@example.com'), (2, NULL)",
     ).into(local)
     assert relations(local) == {("posts:1", "p:author", "people:7")}
@@ -68,7 +70,8 @@ def test_a_view_or_a_table_without_a_key_is_reported_or_given_one(source, local)
 
 def test_other_schemas_partitions_and_postgresql_types(new_source, local):
     new_source("postgres").run(
-        "CREATE SCHEMA sales; CREATE TABLE people (id UUID PRIMARY KEY, code CHAR(5), vip BOOLEAN, tags TEXT[], about JSONB)",
+        "CREATE SCHEMA sales",
+        "CREATE TABLE people (id UUID PRIMARY KEY, code CHAR(5), vip BOOLEAN, tags TEXT[], about JSONB)",
         "CREATE TABLE sales.deals (id INT PRIMARY KEY, person_id UUID REFERENCES people, amount NUMERIC, ratio FLOAT8,"
         " signed TIMESTAMPTZ, ends DATE) PARTITION BY RANGE (id)",
         "CREATE TABLE sales.deals_1 PARTITION OF sales.deals DEFAULT",
@@ -152,7 +155,8 @@ def test_a_wrong_mapping_is_refused_and_nothing_is_stored(shop, local, mapping, 
 
 def test_private_and_binary_columns_are_left_out_and_listed(new_source, local, tmp_path):
     source = new_source().run(
-        "CREATE TABLE users (id INTEGER PRIMARY KEY, password_hash TEXT, 주민등록번호 TEXT, contact TEXT, photo BLOB, phone TEXT)",
+        "CREATE TABLE users (id INTEGER PRIMARY KEY, password_hash TEXT, 주민등록번호 TEXT, contact TEXT, "
+        "photo BLOB, phone TEXT)",
         "INSERT INTO users VALUES (1, 'hunter2hash', '9001011234567', 'kim@example.com', x'00', '555')",
         "CREATE TABLE logins (email TEXT PRIMARY KEY)",
     )

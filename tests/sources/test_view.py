@@ -40,7 +40,8 @@ def test_the_export_is_sorted_and_survives_a_rebuild(shop, collection):
 
 def test_a_name_in_a_document_links_to_its_only_row_of_the_same_type(new_source, local):
     new_source().run(
-        "CREATE TABLE tracks (id INTEGER PRIMARY KEY, name TEXT); CREATE TABLE artists (id INTEGER PRIMARY KEY, name TEXT)",
+        "CREATE TABLE tracks (id INTEGER PRIMARY KEY, name TEXT)",
+        "CREATE TABLE artists (id INTEGER PRIMARY KEY, name TEXT)",
         "INSERT INTO tracks VALUES (1, 'Jerusalem')",
         "INSERT INTO artists VALUES (1, 'Ada Whitlock'), (2, 'Sam Lee'), (3, 'Sam Lee')",
     ).into(local)
