@@ -60,7 +60,7 @@ def is_asserted(sentence: Sentence) -> bool:
 
 def _is_a(sentence: Sentence, child: Mention | None, parent: Unit) -> None:
     # A parent that is spelled as the child with more in front is the narrower of the two.
-    if child and parent.name and not parent.name.name.endswith(child.name):
+    if child and child.name not in words.GENERAL and parent.name and not parent.name.name.endswith(child.name):
         sentence.state("is_a", child, None, parent.name)
 
 
@@ -70,7 +70,7 @@ def _definitions(sentence: Sentence) -> Mention | None:
     for match in _DEFINITION.finditer(sentence.passage.text[sentence.start : sentence.end]):
         spelling = without_asides(match[1] or match[2]).strip()
         name = term(spelling, "entity" if all(map(is_proper, noun_words(spelling))) else "class")
-        if name.name:
+        if name.name and name.name not in words.GENERAL:
             names.append(name)
             sentence.state("definition", name, None, shorten(match[3][:-1], _MAX_DEFINITION, placeholder=" …"))
             if not spelling.endswith("등") and (genus := _genus(match[3])):
@@ -110,8 +110,11 @@ def _examples(sentence: Sentence) -> None:
             members = members[1:]
         if match[2] == "e" and units[match.end(1) - 2].text == "또는":  # A, B 또는 (C 등 D)
             members = members[-1:]
+        # A bare noun may head many names, so it takes a parent only from a list that nothing else leans on.
+        is_clean = before not in ("M", "g", "n", "&", "w", "E", "C") and match[4] != ""
         for member in members:
-            _is_a(sentence, member.name, parent)
+            if member.name and (is_clean or member.name.heads or member.name.kind == "entity"):
+                _is_a(sentence, member.name, parent)
 
 
 def _is_category(parent: Mention, members: list[Unit], around: str) -> bool:

@@ -7,7 +7,7 @@ from builder.language import english
 from builder.language.evidence import MAX_NAME_LENGTH, Kind, Mention
 from builder.language.keys import name_key
 from builder.language.korean import words
-from builder.language.korean.morphemes import split_compound
+from builder.language.korean.morphemes import is_known_name, split_compound
 from builder.language.korean.shapes import (
     COMPANY_MARK,
     ORGANISATION,
@@ -258,5 +258,7 @@ def _common(run: Sequence[Word]) -> list[Unit]:
 
 def _class(run: Sequence[Word]) -> Unit:
     spelling = " ".join(word.text for word in run)
+    if len(run) > 1 and ending(spelling, words.BODIES) and is_known_name(spelling.replace(" ", "")):
+        return entity(run)  # 개인정보 보호위원회
     name = english.latin_name(spelling) if spelling.isascii() and spelling.islower() else whole(spelling, run, "class")
     return Unit("n" if name is None else "T" if is_title(spelling) else "C", spelling, name)
