@@ -2,6 +2,8 @@
 
 import os
 import re
+import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +16,7 @@ from builder.graph.writer import writing
 from builder.sources import address, catalogue
 from builder.sources.address import Address, SourceError
 from builder.sources.choosing import choose
-from builder.sources.mapping import Mapping, parse_toml, read_file
+from builder.sources.mapping import Mapping, listed, parse_toml, read_file
 from builder.sources.planning import check_templates, make_plans
 from builder.sources.session import Session
 from builder.store import collections, jobs, sources
@@ -155,7 +157,8 @@ class Sources:
     def _declare(self, source: SourceRecord, place: Address, dry_run: bool) -> SourceInfo:
         with self._database.read() as connection:
             live = [table for table in sources.tables(connection, self._id).values() if not table.retired]
-        plans, info = survey(source, place, live)
+            was = sources.every(connection, self._id).get(source.name, SourceRecord("", ""))
+        plans, info = survey(source, place, live, listed(parse_toml(was.mapping, Mapping, "mapping").skip))
         if dry_run:
             return info
         with writing(self._database, self._id) as writer:
@@ -177,6 +180,15 @@ class Sources:
         return _named(self._records(), name)
 
 
+def clean_up(deleted: "Collection") -> None:
+    """Removes what a deleted collection leaves outside our database: password files, and its graphs on the mirror."""
+    shutil.rmtree(address.secrets_folder(deleted.uid), ignore_errors=True)
+    if deleted.settings.mirror_url:
+        from builder.rdf.mirror import erase
+
+        erase(deleted.settings, deleted.name)
+
+
 def preview(
     name: str, url: str, *, mapping: MappingFile = None, password_env: str = "", password_file: str = ""
 ) -> SourceInfo:
@@ -185,15 +197,19 @@ def preview(
     return survey(source, address.parse(url, password_env, password_file), [])[1]
 
 
-def survey(source: SourceRecord, place: Address, live: list[SourceTable]) -> tuple[list[Plan], SourceInfo]:
+def survey(
+    source: SourceRecord, place: Address, live: list[SourceTable], left: Iterable[str] = ()
+) -> tuple[list[Plan], SourceInfo]:
+    """`live` are the collection's tables, and `left` those that the source's last mapping skipped."""
     mapping = parse_toml(source.mapping, Mapping, "mapping")
+    before = {clean(table.plan.name) for table in live if table.source == source.name}
     try:
         with Session(place) as session:
-            choices, skipped = choose(session, source.name, mapping)
+            choices, skipped = choose(session, source.name, mapping, {*before, *left})
     except SourceError as error:
         raise SourceError(error.fault, f"{source.name} ({place.url}): {error.fault}: {error}") from None
     plans = make_plans(choices, [table.plan for table in live if table.source != source.name])
-    for name in {it.plan.name for it in live if it.source == source.name} - {plan.name for plan in plans}:
+    for name in before - {clean(plan.name) for plan in plans}:
         if mapping.wants(name):
             raise InputError(
                 f"the table {name} was read before, but now {skipped.get(name, 'the source does not show it')}. "

@@ -99,7 +99,7 @@ def ties(view: GraphView, node: str, kind: str, outgoing: bool, offset: int, lim
     edges = (view.outgoing if outgoing else view.incoming)([node], [kind], offset + limit)[offset:]
     nodes = view.nodes({key for edge in edges for key in (edge.subject, edge.predicate, edge.object)})
     briefs = {key: Brief.of(it) for key, it in nodes.items()}
-    supports = {edge: view.support(edge, _REASONS) for edge in edges}
+    supports = view.supports(edges, _REASONS)
     quoter = _Quoter(view, {it.chunk for its in supports.values() for it in its if it.chunk is not None})
     found = []
     for edge in edges:

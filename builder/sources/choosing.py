@@ -32,13 +32,13 @@ class UnusableError(InputError):
     """The table is passed over, unless the mapping asks for it by name."""
 
 
-def choose(session: Session, source: str, mapping: Mapping) -> tuple[list[Choice], dict[str, str]]:
-    """The tables to read, and those passed over, each with the reason."""
+def choose(session: Session, source: str, mapping: Mapping, former: set[str]) -> tuple[list[Choice], dict[str, str]]:
+    """The tables to read, and those passed over, each with the reason. `former` tables may be skipped yet absent."""
     shapes = {clean(shape.name): shape for shape in reflection.reflect(session, listed(mapping.schemas))}
     asked = {*listed(mapping.only), *mapping.tables}
-    if unknown := asked - shapes.keys() - {*listed(mapping.skip)}:
+    if unknown := (asked | set(listed(mapping.skip))) - shapes.keys() - former.intersection(listed(mapping.skip)):
         raise InputError(f"the source has no table {min(unknown)!r}; it has {_some(shapes)}")
-    chosen, skipped = [], dict.fromkeys(listed(mapping.skip), "the source has no such table")
+    chosen, skipped = [], {}
     for name, shape in shapes.items():
         if not mapping.wants(name):
             skipped[name] = "the mapping leaves it out"

@@ -28,7 +28,10 @@ _OPTIONS: dict[str, dict[str, object]] = {
     "psycopg": {"connect_timeout": CONNECT_SECONDS, "prepare_threshold": None, "client_encoding": "utf8"},
     "pymysql": {"connect_timeout": CONNECT_SECONDS, "read_timeout": QUERY_SECONDS, "charset": "utf8mb4"},
 }
-_DENIED = re.compile(r"permission denied|access denied|command denied|authentication failed|no password supplied", re.I)
+_DENIED = re.compile(
+    r"(?:permission|access|command) denied|authentication failed|no password supplied|not permitted|no pg_hba",
+    re.I,
+)
 _MYSQL_ALTERED = (1054, 1146, 1356)
 
 

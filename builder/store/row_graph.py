@@ -101,6 +101,8 @@ class RowGraph:
 
     def joined(self, ids: Collection[str], limit: int | None = None) -> list[tuple[EdgeKey, SourceTable]]:
         """The edges that join tables give these rows."""
+        if not ids:
+            return []
         verbs = {(table.id, 0): verb for table, _, verb in self._relations() if table.plan.join}
         links = self.stored.links_at(self._places(ids, verbs), limit)
         return [((node, "relation", verbs[at, 0], other), self.stored.tables[at]) for node, at, _, other in links]

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby, islice
 from operator import add, itemgetter
 
-from msgspec import Struct
 from msgspec.structs import astuple
 from sqlalchemy import ColumnElement, Connection, func, select
 
@@ -15,71 +14,18 @@ from builder.store.cells import literal
 from builder.store.collections import CollectionRecord
 from builder.store.dialect import Bulk
 from builder.store.documents import Documents
+from builder.store.elements import Description, Edge, Link, Node, Support
 from builder.store.graph import CLAIM, EDGE, HEAD, ROLES, Claim, Counts, EdgeKey, GraphTables
 from builder.store.plans import ROW_PREFIX, is_row
 from builder.store.row_graph import RowGraph
 from builder.store.rows import Rows
 
+__all__ = ["HIERARCHY", "Description", "Edge", "GraphView", "Link", "Node", "Support"]
+
 HIERARCHY = ("type", "subclass")
 _ROW_EDGES = ("type", "value", "relation")
 _PAGE = 2000
 _ROLE_NAMES = {number: role for role, number in ROLES.items()}
-
-
-class Node(Struct, frozen=True, gc=False):
-    id: str
-    kind: str
-    """class, entity or property."""
-    label: str
-    aliases: tuple[str, ...] = ()
-    comment: str = ""
-    mentions: int = 0
-    """How many chunks name it."""
-    names: tuple[str, ...] = ()
-    """The name keys that it stands for: its id, then any that were merged into it."""
-    table: str = ""
-    """For a database row, where it is from: `shop.orders`."""
-
-
-class Edge(Struct, frozen=True, order=True, gc=False):
-    subject: str
-    kind: str
-    """type, subclass, relation, value, declaration, domain or range."""
-    predicate: str
-    """A property's id; empty for type, subclass, domain and range."""
-    object: str
-    """A node's id; or an encoded `Value`; or, as a range, a datatype such as `xsd:decimal`."""
-
-    @property
-    def value(self) -> Value:
-        return Value.decode(self.object)
-
-
-class Link(Struct, frozen=True, gc=False):
-    """A place that names a node."""
-
-    unit: int
-    role: str
-    origin: str
-    source: str
-
-
-class Support(Struct, frozen=True, gc=False):
-    """One reason for an edge."""
-
-    origin: str
-    """rule, llm, database or person."""
-    source: str = ""
-    chunk: int | None = None
-    sentence: str = ""
-    """Empty when the reason is the name itself: its head noun."""
-
-
-class Description(Struct, gc=False):
-    """A node and all that starts from it."""
-
-    node: Node
-    edges: list[Edge]
 
 
 class GraphView:
@@ -222,33 +168,42 @@ class GraphView:
 
     def support(self, edge: Edge, limit: int = 5) -> list[Support]:
         """Why an edge is there."""
-        if is_row(edge.subject):
-            joined = [table.name for key, table in self.rows.joined([edge.subject]) if key == astuple(edge)]
-            return [Support("database", source) for source in joined or [edge.subject]]
-        claims = self._claims_for([edge]).get(edge, [])
-        claims = sorted(claims, key=lambda claim: (-claim[7], claim[4]))[:limit]
-        units, chunks = self._origins({claim[4] for claim in claims}), self.documents.chunks({c[4] for c in claims})
-        found = []
-        for *_, unit, start, stop, rank in claims:
-            origin, source = units[unit]
-            if origin == "document":
-                found.append(
-                    Support("llm" if rank == FROM_LLM else "rule", source, unit, chunks[unit].text[start:stop])
-                )
-            else:
-                found.append(Support("person" if origin == "decision" else origin, source))
-        if edge.kind in HIERARCHY and (child := self.tables.names([edge.subject]).get(edge.subject)):
-            basis = dict(child.parents).get(edge.object, HEAD + 1)
-            if basis <= HEAD:
-                found.insert(0, Support("rule" if basis == HEAD else "person"))
-        return found[:limit]
+        return self.supports([edge], limit)[edge]
+
+    def supports(self, edges: Collection[Edge], limit: int = 5) -> dict[Edge, list[Support]]:
+        """The same for many edges, in a fixed number of queries."""
+        found = self._text_supports([edge for edge in edges if not is_row(edge.subject)], limit)
+        of_rows = [edge for edge in edges if is_row(edge.subject)]
+        joined = {Edge(*key): table.name for key, table in self.rows.joined({edge.subject for edge in of_rows})}
+        return found | {edge: [Support("database", joined.get(edge, edge.subject))] for edge in of_rows}
+
+    def _text_supports(self, edges: list[Edge], limit: int) -> dict[Edge, list[Support]]:
+        claims = {
+            edge: sorted(its, key=lambda it: (-it[7], it[4]))[:limit] for edge, its in self._claims_for(edges).items()
+        }
+        cited = {claim[4] for its in claims.values() for claim in its}
+        units, chunks = self._origins(cited), self.documents.chunks(cited)
+        children = self.tables.names({edge.subject for edge in edges if edge.kind in HIERARCHY})
+        found: dict[Edge, list[Support]] = {edge: [] for edge in edges}
+        for edge, reasons in found.items():
+            child = children.get(edge.subject) if edge.kind in HIERARCHY else None
+            if child and (basis := dict(child.parents).get(edge.object, HEAD + 1)) <= HEAD:
+                reasons.append(Support("rule" if basis == HEAD else "person"))
+            for *_, unit, start, stop, rank in claims[edge][: limit - len(reasons)]:
+                origin, source = units[unit]
+                if origin == "document":
+                    sentence = chunks[unit].text[start:stop]
+                    reasons.append(Support("llm" if rank == FROM_LLM else "rule", source, unit, sentence))
+                else:
+                    reasons.append(Support("person" if origin == "decision" else origin, source))
+        return found
 
     def sources(self, described: list[Description]) -> dict[str | Edge, list[str]]:
         """For each node (by id) and edge, the documents or rows behind it, sorted."""
         found = self._text_sources([it for it in described if not it.node.table])
         for it in (rows := [it for it in described if it.node.table]):
             found.update((part, [it.node.id]) for part in (it.node.id, *it.edges))
-        for key, table in self.rows.joined([it.node.id for it in rows]) if rows else ():
+        for key, table in self.rows.joined([it.node.id for it in rows]):
             found[Edge(*key)] = [table.name]
         return found
 
@@ -279,10 +234,16 @@ class GraphView:
         self, end: str, ids: list[str], kinds: Collection[str], limit: int | None, of_rows: Collection[EdgeKey] = ()
     ) -> list[Edge]:
         by, keys = (f"{end} kind", [(key, kind) for key in ids for kind in kinds]) if kinds else (end, ids)
-        found = [row[:4] for row in self._edges.fetch(f"{EDGE} weight", by, keys, limit) if row[4] > 0]
-        found = sorted([*found, *of_rows])
-        if of_rows and limit is not None:
-            place = itemgetter(0 if end == "subject" else 3, 1)
+        place, spare = itemgetter(0 if end == "subject" else 3, 1), 0
+        while True:
+            stored = self._edges.fetch(f"{EDGE} weight", by, keys, limit and limit + spare)
+            # An edge that a person removed keeps its row, and must not use up the limit.
+            removed = max(Counter(place(row) for row in stored if row[4] <= 0).values(), default=0)
+            if limit is None or removed <= spare:
+                break
+            spare = 2 * removed
+        found = sorted([*(row[:4] for row in stored if row[4] > 0), *of_rows])
+        if limit is not None and (of_rows or spare):
             found = sorted(it for _, its in groupby(sorted(found, key=place), place) for it in islice(its, limit))
         return [Edge(*row) for row in found]
 

@@ -82,7 +82,7 @@ def test_other_schemas_partitions_and_postgresql_types(new_source, local):
     person = "00000000-0000-0000-0000-00000000000a"
     assert rows(local) == {
         f"people:{person}": {
-            "": f"Person {person}",
+            "": f"People {person}",
             "id": person,
             "code": "ab",
             "vip": "true",

@@ -9,6 +9,7 @@ import pytest
 from sqlalchemy import event
 
 from builder import Builder
+from builder.graph.decisions.actions import Hide, Merge
 from builder.pipeline import mirror as job
 from builder.rdf import mirror, server
 from tests import graphs
@@ -113,8 +114,8 @@ def test_after_random_changes_and_outages_it_equals_the_export(sparql, gate, mir
 def test_rows_follow_a_decision_about_their_class_or_property(sparql, mirrored, shop):
     collection = mirrored()
     shop.into(collection)
-    collection.decisions.merge("Tag", "Order")
-    collection.decisions.hide("p:price")
+    collection.decisions.apply(Merge("Tag", "Order"))
+    collection.decisions.apply(Hide("p:price"))
     assert ("Gift", "Order") in graphs.edges(collection)
     assert b"price" not in graphs.export(collection, "ntriples")
     assert_counts_are_exact(collection)
