@@ -3,10 +3,12 @@
     python benchmarks/search_weights.py COLLECTION=QUESTIONS.jsonl[=SHARE] ...
 
 The collections must be built already. A question is {"question", "gold": [document id]}, or {"question", "phrases"}
-if the chunks that hold those phrases are what it needs. SHARE is the set's weight in the fit.
+if the chunks that hold those phrases are what it needs. SHARE is the set's weight in the fit. In place of a file,
+`quotes` makes questions of the collection's own words: a case in which BM25 is far better than vectors.
 """
 
 import json
+import random
 import sys
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -24,7 +26,8 @@ from builder.search.walk import DEPTH, WIDTH, walk
 from builder.store.search import chunk_texts
 
 ROUNDS, COLUMNS, SHRINKAGE = 3, 80, 2e-4
-BLUR, TOLERATED, CALIBRATION = 0.7, 3.5, 0.1
+BLUR, TOLERATED, CALIBRATION = 0.4, 4.5, 0.03
+QUOTES = 300
 TABLES = (weights.START, weights.STEP, weights.STOP)
 # Collections with no vectors use the same weights, so the fit sees some searches without them.
 VARIANTS = [(Options(), 1, 1.0), (Options(channels=("lexical", "graph")), 4, 0.2)]
@@ -36,6 +39,20 @@ class Labelled:
     scope: Scope
     questions: list[dict]
     share: float
+
+
+def quotes(scope):
+    """Seven of ten consecutive words from a chunk, taken at random."""
+    dice, ids = random.Random(0), sorted(scope.chunks.ids(np.arange(scope.chunks.rows)).tolist())
+    texts = chunk_texts(scope.view, ids)
+    everything, questions = "\n".join(texts.values()), []
+    while len(questions) < QUOTES:
+        words = dice.choice(texts[dice.choice(ids)].split("\n")).split(" ")
+        words = words[dice.randrange(len(words)) :][:10]
+        if len(words) == 10 and everything.count(phrase := " ".join(words)) == 1:
+            kept = (words[at] for at in sorted(dice.sample(range(10), 7)))
+            questions.append({"question": " ".join(kept), "phrases": [phrase]})
+    return questions
 
 
 def needed(scope, pool, question):
@@ -79,7 +96,7 @@ def trace(scope, question, options):
         present & (seeds.pool.places(rows) >= 0),
         [table(step.signals, weights.STEP, step.pool, step.pushed.shape) for step in steps],
         [[present & (s.pool.places(rows) >= 0) & ~np.isin(rows, it.trail) for it in s.anchors] for s in steps],
-        [np.stack([step.stop_signals[name] for name in weights.STOP], axis=-1) for step in steps],
+        [np.stack([step.stop_signals.get(name, np.zeros(WIDTH)) for name in weights.STOP], axis=-1) for step in steps],
         [column(trail[0]) for trail in firsts],
         [firsts.index(it.trail[:1]) * COLUMNS + column(it.trail[1]) for it in steps[1].anchors],
         (present & np.isin(kept, targets)) / len(holders),
@@ -109,7 +126,7 @@ def fit(traces, shares):
         needs, places = targets.topk(4)
         own = mass.gather(1, places)
         ahead = (torch.sigmoid((mass[:, None] - own[..., None]) / BLUR) * others[:, None]).sum(-1)
-        costs = ahead**2 / (ahead**2 + TOLERATED**2) + CALIBRATION * torch.nn.functional.softplus(rivals - own)
+        costs = ahead**4 / (ahead**4 + TOLERATED**4) + CALIBRATION * torch.nn.functional.softplus(rivals - own)
         total = (costs * needs).sum(1) @ torch.tensor(shares)
         total = total + SHRINKAGE * sum((part**2).sum() for part in fitted)
         total.backward()
@@ -143,8 +160,10 @@ def main(arguments):
         sets = []
         for name, path, *share in (argument.split("=") for argument in arguments):
             view, index = opened.enter_context(builder.collection(name, create=False).search.index.snapshot())
-            questions = [json.loads(line) for line in Path(path).read_text("utf-8").split("\n") if line]
-            sets.append(Labelled(name, Scope(view, index, ""), questions, float(share[0]) if share else 1.0))
+            scope = Scope(view, index, "")
+            lines = [] if path == "quotes" else Path(path).read_text("utf-8").split("\n")
+            questions = [json.loads(line) for line in lines if line] or quotes(scope)
+            sets.append(Labelled(name, scope, questions, float(share[0]) if share else 1.0))
         for _ in range(ROUNDS):  # The weights decide which chunks push, so the walks are taken again.
             print(f"loss {fit(*gather(sets)):.3f}")
         report(sets)

@@ -97,11 +97,8 @@ class Seeds:
                 "length": np.log(self._scope.chunks.sizes(pool.rows) + 10.0) - 4,
             }
         topics = pool.table(self._topic_hits, len(self._topics))
-        about = topics.max(axis=0, initial=0)
         return signals | {
-            "about": about,
-            "about_detailed": about * min(self.rarities.sum(), 5.0),
-            "about_entity": (topics * self._topic_entity[:, None]).max(axis=0, initial=0),
+            "about": topics.max(axis=0, initial=0),
             "about_long": (topics * self._topic_length[:, None]).max(axis=0, initial=0),
             "about_spread": (topics * self._topic_spread[:, None]).max(axis=0, initial=0),
             "named": pool.total(self._name_hits.rows, self._name_scores),
@@ -162,7 +159,6 @@ class Seeds:
         topics = [(it, key, held) for (it, key), held in zip(keys, holders, strict=True) if held and it in widest]
         self._topic_hits = chunks.look_up(Field.ABOUT, [key for _, key, _ in topics])
         self._topics = [it.labels[0].text for it, _, _ in topics]
-        self._topic_entity = np.array([it.names_entity for it, _, _ in topics], np.float64)
         self._topic_length = np.array([min(len(it.key.encode()), 16) / 16 for it, _, _ in topics])
         self._topic_spread = np.log(np.array([held for _, _, held in topics], np.float64))
 

@@ -4,6 +4,7 @@ A step is likelier along a rarer name, most of all to a chunk that is about that
 part of the question that the walk has not covered yet. The walk stops more readily the less of the question is left.
 """
 
+import math
 from collections import defaultdict
 
 import numpy as np
@@ -107,14 +108,17 @@ class Step:
     def _question_signals(self, seeds: Seeds, trails: Ints) -> tuple[Signals, Signals]:
         matches = seeds.matches(self.pool)
         signals = seeds.signals(self.pool, matches)
-        covered = matches[:, trails].max(axis=2).T
-        signals["gain"] = np.maximum(matches - covered[:, :, None], 0).sum(axis=1)
-        signals["new"] = (matches * (covered == 0)[:, :, None]).sum(axis=1)
-        adds = (signals["new"] > 0) if len(matches) else 1.0
-        signals["about_both"] = signals["about"] * adds * signals["about"][trails[:, -1:]]
-        ones = np.ones(len(trails))
-        uncovered = np.minimum((seeds.rarities * (covered == 0)).sum(axis=1), 3) if len(matches) else ones
-        return signals, {"always": ones, "uncovered": uncovered, "second": ones * (trails.shape[1] - 1)}
+        uncovered = (matches[:, trails].max(axis=2) == 0).T
+        about, ones = signals["about"], np.ones(len(trails))
+        signals["new"] = uncovered @ matches
+        signals["about_both"] = about * about[trails[:, -1:]] * ((signals["new"] > 0) if len(matches) else 1)
+        stop = {"always": ones, "second": ones * (trails.shape[1] - 1), "about": about[trails[:, -1]]}
+        if len(matches):
+            # A question of few words and no rare ones seldom asks for two things.
+            stop["words"] = ones * math.log(min(max(len(matches), 3), 10) / 6)
+            stop["detail"] = ones * math.log(min(max(seeds.rarities.sum(), 1), 5) / 2.5)
+            stop["uncovered"] = np.minimum(uncovered @ seeds.rarities, 3)
+        return signals, stop
 
     def _name_signals(self) -> Signals:
         names, pool = self._names, self.pool
