@@ -1,0 +1,45 @@
+"""The steps of an answer that need no model: a metric, and a query's result held against the contract."""
+
+from collections.abc import Collection, Mapping
+
+from builder.query.ask.answers import Answer, Step, worded
+from builder.query.ask.validator import Trial
+from builder.query.contract import metrics_of
+from builder.query.toolbox import Toolbox
+from builder.store.view import GraphView, Node
+
+
+def from_metric(tools: Toolbox, answer: Answer, name: str, filters: Mapping[str, str]) -> None:
+    contract = answer.contract = tools.metric(name, filters)
+    answer.steps.append(Step("metric", " ".join([name, *(f"[{left} {value}]" for left, value in filters.items())])))
+    answer.status, answer.complete = "empty" if contract.value is None else "answered", contract.complete
+    answer.text = "\n".join([contract.summary, *(it for it in contract.warnings if it not in contract.summary)])
+
+
+def from_query(tools: Toolbox, answer: Answer, trial: Trial) -> None:
+    answer.query, answer.table = trial.query, trial.table
+    if trial.table is None or (trial.problem and not trial.empty):
+        answer.status, answer.text = "failed", f"No answer: the query failed: {trial.problem}"
+        return
+    with tools.open_view() as view:
+        text, classes = worded(view, trial.table), _classes(view, trial.nodes.values())
+        metrics = {it.requires: it.name for it in metrics_of(view) if classes.intersection(it.requires)}
+    # A query over the same rows must not be a way round the contract.
+    missing = {it.source: it.reason for name in metrics.values() for it in tools.metric(name, {}).missing}
+    gaps = ", ".join(f"{source} ({reason})" for source, reason in sorted(missing.items()))
+    lines = [f"Partial: this reads classes whose contract is not met by {gaps}."] if gaps else []
+    if trial.empty and not answer.example:
+        text = "The query matched nothing. Either there is none, or the query is wrong."
+    lines.append(text or "None.")
+    if answer.example:
+        lines.append(f"From the verified example {answer.example.id}: {answer.example.question}")
+    answer.status = "empty" if trial.empty and not answer.example else "answered"
+    answer.text, answer.complete = "\n".join(lines), not gaps
+
+
+def _classes(view: GraphView, nodes: Collection[Node]) -> set[str]:
+    """Those that a query names, and those that its other properties belong to."""
+    named = {node.id for node in nodes if node.kind == "class"}
+    domains = view.outgoing([node.id for node in nodes if node.kind == "property"], ["domain"])
+    placed = {edge.subject for edge in domains if edge.object in named}
+    return named | {edge.object for edge in domains if edge.subject not in placed}

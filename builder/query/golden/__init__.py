@@ -1,0 +1,1 @@
+"""Golden tests: a file of questions with their right answers."""

@@ -1,0 +1,115 @@
+"""Golden questions, and the files that hold them."""
+
+import json
+import tomllib
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from builder.errors import InputError
+
+MAX_FILE_BYTES = 20_000_000
+_EXPECTATIONS = ("number", "text", "rows", "gold", "documents")
+
+
+class Case(Struct, kw_only=True, forbid_unknown_fields=True):
+    question: Annotated[str, Meta(min_length=1)]
+    id: str | int = ""
+    kind: str = ""
+    """The heading under which it is reported; by default, what it expects."""
+    collection: str = ""
+
+    number: Decimal | None = None
+    text: Annotated[str, Meta(pattern=r"\S")] | None = None
+    rows: list[Any] | None = None
+    """Each a list of values, or one value."""
+    gold: str | None = None
+    """A query whose result is the right one."""
+    documents: Annotated[list[str], Meta(min_length=1)] | None = None
+
+    tolerance: Decimal = Decimal(0)
+    ignore_sign: bool = False
+    evidence: Annotated[int, Meta(ge=1, le=200)] = 5
+    """How many passages must hold the documents."""
+
+    sparql: str = ""
+    metric: str = ""
+    filters: dict[str, Any] = field(default_factory=dict)
+    """What a direct run does in place of asking."""
+
+    def __post_init__(self) -> None:
+        if sum(getattr(self, name) is not None for name in _EXPECTATIONS) != 1:
+            raise ValueError(f"a case needs exactly one of {', '.join(_EXPECTATIONS)}")
+        if not self.tolerance.is_finite() or self.tolerance < 0:
+            raise ValueError("the tolerance must be 0 or more")
+        if (self.sparql and self.metric) or (self.filters and not self.metric):
+            raise ValueError("a case may have `sparql`, or `metric` with its `filters`")
+        if len({len(row) for row in self.table}) > 1 or [] in self.table:
+            raise ValueError("its rows must all have the same number of values")
+        for value in [*self.filters.values(), *(cell for row in self.table for cell in row if cell is not None)]:
+            if not isinstance(value, str | int | float | Decimal | date):
+                raise ValueError(f"{value!r} is not a single value")
+            if isinstance(value, float | Decimal) and not (
+                Decimal(value).is_finite() and abs(Decimal(value).adjusted()) < 400
+            ):
+                raise ValueError(f"{value} is not a usable number")
+
+    @property
+    def expects(self) -> str:
+        return next(name for name in _EXPECTATIONS if getattr(self, name) is not None)
+
+    @property
+    def table(self) -> list[list[object]]:
+        rows = self.rows or [] if self.number is None else [self.number]
+        return [row if isinstance(row, list) else [row] for row in rows]
+
+
+def read_cases(path: Path) -> list[Case]:
+    """From TOML with a `[[case]]` for each, or else from JSON: one object a line, or one array."""
+    with path.open("rb") as file:
+        if len(content := file.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
+            raise InputError(f"{path} is over {MAX_FILE_BYTES // 1_000_000} MB")
+    try:
+        text = content.decode("utf-8-sig")
+        entries = _toml(text) if path.suffix.lower() == ".toml" else _json(text)
+        cases = [_case(place, entry) for place, entry in entries.items()]
+    except UnicodeError as error:
+        raise InputError(f"{path} is not UTF-8: save it in that encoding") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from error
+    if not cases:
+        raise InputError(f"{path} holds no case")
+    return cases
+
+
+def _toml(text: str) -> dict[str, object]:
+    tables = tomllib.loads(text, parse_float=Decimal)
+    if tables.keys() - {"case"} or not isinstance(cases := tables.get("case", []), list):
+        raise ValueError("it may hold only [[case]] tables")
+    return {f"case {number}": case for number, case in enumerate(cases, 1)}
+
+
+def _json(text: str) -> dict[str, object]:
+    if text.lstrip().startswith("["):
+        return {f"case {number}": case for number, case in enumerate(json.loads(text, parse_float=Decimal), 1)}
+    entries = {}
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+        try:
+            if line.strip():
+                entries[f"line {number}"] = json.loads(line, parse_float=Decimal)
+        except json.JSONDecodeError as error:
+            raise ValueError(f"line {number} is not one JSON object: {error.msg}") from error
+    return entries
+
+
+def _case(place: str, entry: object) -> Case:
+    try:
+        case = msgspec.convert(entry, Case)
+    except msgspec.ValidationError as error:
+        raise ValueError(f"{place}: {error}") from error
+    case.id = case.id or place
+    return case

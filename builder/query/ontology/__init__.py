@@ -1,0 +1,1 @@
+"""Slices: the part of an ontology that a question needs, within a token budget."""

@@ -1,0 +1,118 @@
+"""Writes the most valuable pieces of a neighbourhood as text for a prompt, until the budget is spent."""
+
+import re
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from builder.errors import InputError
+from builder.language.evidence import DATATYPE_PREFIX
+from builder.query.contract import metrics_of, prefixes_of
+from builder.query.sparql.text import compact
+from builder.rdf.triples import Vocabulary
+from builder.store.view import Edge, GraphView
+
+BUDGET, MIN_BUDGET, MAX_BUDGET = 1500, 50, 32_000
+_LONGEST_COMMENT = 240
+_ALIASES = 3
+_CHEAPEST_LINE = 4
+_VERBS = {"type": "a", "subclass": "rdfs:subClassOf", "requires": "ops:requires"}
+_PIECE = re.compile(r"[a-z]{1,4}|[A-Z]{1,2}|[^ ]")
+_SQUASHED = re.compile(r"[\W_]")
+
+
+class SliceTerm(Struct, frozen=True):
+    iri: str
+    name: str
+    """As a query writes it: `:invoice`."""
+    kind: str
+    """class, property, entity or metric."""
+    label: str
+
+
+class Slice(Struct, kw_only=True):
+    collection: str
+    text: str
+    """For a prompt. This is what the budget bounds."""
+    tokens: int
+    terms: list[SliceTerm]
+    """Every term that the text names, most relevant first."""
+    cut: bool
+    """The neighbourhood holds more than the budget did."""
+
+
+def tokens(text: str) -> int:
+    """An estimate that errs high: a token for four small letters, two capitals, a digit, a sign or a syllable."""
+    return len(_PIECE.findall(text))
+
+
+def checked_budget(budget: int) -> int:
+    if not MIN_BUDGET <= budget <= MAX_BUDGET:
+        raise InputError(f"the budget must be from {MIN_BUDGET} to {MAX_BUDGET:,} tokens, not {budget}")
+    return budget
+
+
+def write(view: GraphView, worth: Mapping[Edge, float], budget: int) -> Slice:
+    ranked = sorted(worth, key=lambda edge: (-worth[edge], edge))
+    pieces = ranked[: budget // _CHEAPEST_LINE]
+    writer = _Writer(view, {part for edge in pieces for part in (edge.subject, edge.predicate, edge.object)})
+    blocks: dict[str, list[str]] = {}
+    named: dict[str, None] = {}
+    left, cut = budget, len(pieces) < len(ranked)
+    for edge in pieces:
+        parts = [it for it in (edge.subject, edge.predicate, edge.object) if it and not it.startswith(DATATYPE_PREFIX)]
+        if not all(part in writer.terms for part in parts):  # such as a class that a metric requires, and no source has
+            continue
+        lines = [] if edge.subject in blocks else [writer.heading(edge.subject, left)]
+        lines += [writer.line(edge)] if edge.kind else []
+        if (cost := sum(tokens(line) + 1 for line in lines)) > left:
+            cut = True
+            continue
+        left -= cost
+        blocks.setdefault(edge.subject, []).extend(lines)
+        named |= dict.fromkeys(parts)
+    text = "\n".join(line for block in blocks.values() for line in block)
+    terms = [writer.terms[part] for part in named]
+    return Slice(collection=view.collection.name, text=text, tokens=tokens(text), terms=terms, cut=cut)
+
+
+class _Writer:
+    def __init__(self, view: GraphView, ids: set[str]) -> None:
+        vocabulary, prefixes = Vocabulary(view.collection.domain), prefixes_of(view)
+        self.terms: dict[str, SliceTerm] = {}
+        self._notes: dict[str, tuple[tuple[str, ...], str]] = {}
+        for key, node in view.nodes(ids - {""}).items():
+            iri = vocabulary.iri(key).value
+            self.terms[key] = SliceTerm(iri, compact(iri, prefixes), node.kind, node.label)
+            self._notes[key] = node.aliases[:_ALIASES], node.comment
+        for metric in metrics_of(view):
+            self.terms[metric.iri] = SliceTerm(metric.iri, compact(metric.iri, prefixes), "metric", metric.label)
+            self._notes[metric.iri] = (), metric.definition
+
+    def heading(self, key: str, room: int) -> str:
+        bare = f"{self.terms[key].kind} {self._named(key)}"
+        return whole if tokens(whole := bare + self._noted(key)) * 2 <= room else bare
+
+    def line(self, edge: Edge) -> str:
+        target = self.terms[edge.object].name if edge.object in self.terms else edge.object
+        match edge.kind:
+            case "declaration":
+                return f"  {self._named(edge.predicate)} {target}{self._noted(edge.predicate)}"
+            case "uses" | "used":
+                return f"  {'subject' if edge.kind == 'uses' else 'object'} of {self._named(edge.predicate)}"
+        return f"  {_VERBS[edge.kind]} {target}"
+
+    def _named(self, key: str) -> str:
+        """The label is left out where the name spells it. An entity's is what a query would match, so it stays."""
+        term = self.terms[key]
+        spelled = _SQUASHED.sub("", term.name).endswith(_SQUASHED.sub("", term.label).lower())
+        return term.name if spelled and term.kind != "entity" else f"{term.name} {_quoted(term.label)}"
+
+    def _noted(self, key: str) -> str:
+        aliases, comment = self._notes[key]
+        also = f" also {', '.join(map(_quoted, aliases))}" if aliases else ""
+        return also + (f" # {' '.join(comment.split())[:_LONGEST_COMMENT]}" if comment else "")
+
+
+def _quoted(text: str) -> str:
+    return '"' + " ".join(text.replace("\\", "\\\\").replace('"', '\\"').split()) + '"'

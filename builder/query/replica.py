@@ -1,0 +1,113 @@
+"""A copy of a collection on local disk that follows the change feed, shared by threads and processes.
+
+Each state is a folder of its own, named after what it holds and never changed once it has that name. The next one
+is made from hard links to the last, so it costs what changed, a crash leaves only a draft, and readers need no turn.
+"""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+from xxhash import xxh3_64_hexdigest
+
+from builder.errors import UnavailableError
+from builder.query.contract import registry_digest
+from builder.store import changes
+from builder.store.changes import Change
+from builder.store.search import change_payload
+from builder.store.view import GraphView
+
+FORMAT = 1
+"""Raise it when the triples of a node or the features of a term change, so that old copies are dropped."""
+
+OpenView = Callable[[], AbstractContextManager[GraphView]]
+Write = Callable[[GraphView, Change, Path | None, Path], None]
+"""Takes the snapshot, the change, the state that it applies to (if there is one) and the folder to create."""
+
+
+class Replica:
+    def __init__(self, open_view: OpenView, folder: Path, write: Write) -> None:
+        self._open_view, self._folder, self._write = open_view, folder, write
+
+    @contextmanager
+    def current(self) -> Iterator[tuple[GraphView, Path]]:
+        """A snapshot of the database and the folder that equals it. Nobody deletes that folder meanwhile."""
+        with self._open_view() as view, _held(state := self._state(view), fcntl.LOCK_SH) as found:
+            if found:
+                yield view, state
+                return
+        with ExitStack() as opened:
+            try:
+                # It holds the collection's data, so it is for this user alone.
+                self._folder.mkdir(0o700, parents=True, exist_ok=True)
+                with FileLock(self._folder / "lock"):
+                    # Opened after the wait for the lock, or the last state could be ahead of the snapshot.
+                    view = opened.enter_context(self._open_view())
+                    state = self._advance(view)
+                    opened.enter_context(_held(state, fcntl.LOCK_SH))
+                    self._tidy()
+            except OSError as error:
+                raise UnavailableError(f"cannot write the cache ({error}); ONTOBUILD_CACHE names its folder") from error
+            yield view, state
+
+    def name(self) -> str:
+        """Of the current state, whether or not it has been written."""
+        with self._open_view() as view:
+            return self._state(view).name
+
+    def discard(self, state: Path) -> UnavailableError:
+        """Deletes a state that cannot be read, and returns the error to raise."""
+        shutil.rmtree(state, ignore_errors=True)
+        return UnavailableError(f"the cache in {self._folder} was damaged and has been dropped: try again")
+
+    def _state(self, view: GraphView) -> Path:
+        return self._folder / f"{_history(view, view.collection.version)}-{registry_digest(view)}"
+
+    def _advance(self, view: GraphView) -> Path:
+        if (state := self._state(view)).is_dir():
+            return state
+        draft = self._folder / "draft"
+        shutil.rmtree(draft, ignore_errors=True)
+        base = max(self._folder.glob(f"{FORMAT}-*"), key=lambda path: path.stat().st_mtime_ns, default=None)
+        try:
+            self._write(view, _since(view, base), base, draft)
+        except BaseException as error:
+            shutil.rmtree(draft, ignore_errors=True)
+            if base and isinstance(error, OSError | RuntimeError):  # Oxigraph reports damage as either.
+                raise self.discard(base) from error
+            raise
+        return draft.rename(state)
+
+    def _tidy(self) -> None:
+        for state in self._folder.glob("*-*"):
+            with _held(state, fcntl.LOCK_EX | fcntl.LOCK_NB) as unused:
+                if unused:  # Renamed first, so that a crash leaves no half of a state under its name.
+                    shutil.rmtree(state.rename(self._folder / "draft"))
+
+
+def _history(view: GraphView, version: int) -> str:
+    """After a restore from backup, the same version can stand for other changes."""
+    return f"{FORMAT}-{version}-{xxh3_64_hexdigest(change_payload(view, version))}"
+
+
+def _since(view: GraphView, base: Path | None) -> Change:
+    if base and base.name.startswith(_history(view, version := int(base.name.split("-")[1]))):
+        return changes.since(view.connection, view.collection, version)
+    return Change(everything=True)
+
+
+@contextmanager
+def _held(folder: Path, lock: int) -> Iterator[bool]:
+    """Whether the folder is there and locked."""
+    with ExitStack() as opened:
+        try:
+            opened.callback(os.close, handle := os.open(folder, os.O_RDONLY))
+            fcntl.flock(handle, lock)
+            held = os.path.samestat(os.fstat(handle), folder.stat())
+        except (FileNotFoundError, NotADirectoryError, BlockingIOError):
+            held = False
+        yield held

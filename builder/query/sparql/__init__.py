@@ -1,0 +1,1 @@
+"""Read-only SPARQL over a local copy of the graph and the registry."""

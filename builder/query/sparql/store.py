@@ -1,0 +1,61 @@
+"""Writes the Oxigraph store: the graph and the registry as the default graph, and the registry under its name too."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pyoxigraph import DefaultGraph, NamedNode, Quad, Store
+
+from builder.rdf.registry import registry_graph, registry_triples
+from builder.rdf.triples import Vocabulary, graph_triples
+from builder.store.changes import Change
+from builder.store.view import GraphView
+
+_PAGE = 2000
+_MOST_REPLACED = 0.25
+"""Replacing a subject costs several times what loading it does, so past this share of the nodes all is loaded."""
+
+
+def write(view: GraphView, change: Change, base: Path | None, draft: Path) -> None:
+    counts = view.counts()
+    nodes = counts.classes + counts.entities + counts.properties
+    if base is None or change.everything or len(change.nodes) > max(_PAGE, nodes * _MOST_REPLACED):
+        store = Store(draft)
+        store.bulk_extend(Quad(*triple) for triple in graph_triples(view))
+    else:
+        Store.read_only(str(base)).backup(draft)
+        store = Store(draft)
+        _replace(store, view, change.nodes | _drop_registry(store, view))
+    store.extend(_registry(view))
+    store.flush()
+
+
+def _replace(store: Store, view: GraphView, nodes: set[str]) -> None:
+    vocabulary, ids = Vocabulary(view.collection.domain), sorted(nodes)
+    for start in range(0, len(ids), _PAGE):
+        page = ids[start : start + _PAGE]
+        old = {
+            quad for node in page for quad in store.quads_for_pattern(vocabulary.iri(node), None, None, DefaultGraph())
+        }
+        new = {Quad(*triple) for description in view.describe(page) for triple in vocabulary.triples(description)}
+        # Removals go first: the store keeps numbers by value, so the "1.5" that goes may be the "1.50" that comes.
+        for quad in old - new:
+            store.remove(quad)
+        store.extend(new - old)
+
+
+def _drop_registry(store: Store, view: GraphView) -> set[str]:
+    """Returns the nodes that it spoke of, since the graph may hold one of the same triples."""
+    vocabulary, nodes = Vocabulary(view.collection.domain), set()
+    for graph in list(store.named_graphs()):
+        for quad in list(store.quads_for_pattern(None, None, None, graph)):
+            store.remove(Quad(*quad.triple))
+            if isinstance(quad.subject, NamedNode) and (node := vocabulary.node_id(quad.subject.value)):
+                nodes.add(node)
+        store.remove_graph(graph)
+    return nodes
+
+
+def _registry(view: GraphView) -> Iterator[Quad]:
+    for triple in registry_triples(view):
+        yield Quad(*triple)
+        yield Quad(triple.subject, triple.predicate, triple.object, registry_graph(view.collection))
