@@ -1,0 +1,151 @@
+"""The SPARQL store and the index of terms equal the graph after any change, at the cost of that change."""
+
+import random
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from pyoxigraph import RdfFormat, parse
+
+from builder import Builder, UnavailableError
+from builder.graph.decisions.actions import Define, Hide, Merge, Rename
+from builder.query.sparql import store
+from tests.agent.shop import CONTRACT, confirm, declare, execute, names, open_shop
+from tests.graphs import export
+
+COUNT = "SELECT (COUNT(?c) AS ?n) { ?c a :customer }"
+TEXTS = [
+    "Norvik makes heat pumps.",
+    "A heat pump is a machine.",
+    "누리온텍은 냉각펌프를 만든다.",
+    "Halden sells lamps.",
+]
+
+
+def stored(collection):
+    table = collection.agent.sparql("CONSTRUCT WHERE { ?s ?p ?o }", limit=10_000)
+    return {quad.triple for quad in parse(table.serialise("application/n-triples"), RdfFormat.N_TRIPLES)}
+
+
+def exported(collection):
+    graph = {quad.triple for quad in parse(export(collection, "ntriples"), RdfFormat.N_TRIPLES)}
+    return graph | set(collection.registry.triples())
+
+
+@pytest.fixture
+def loads(monkeypatch):
+    """One item for each time that the whole graph is read."""
+    calls, whole = [], store.graph_triples
+    monkeypatch.setattr(store, "graph_triples", lambda view: calls.append(view) or whole(view))
+    return calls
+
+
+def add_customer(shop, folder, key):
+    execute(folder / "shop.db", f"INSERT INTO customer VALUES ({key}, 'Customer {key}', 'Bath')")
+    shop.sources.ingest()
+
+
+def test_the_store_equals_the_export_after_every_change(builder, tmp_path, loads):
+    shop, chance = open_shop(builder, tmp_path), random.Random(7)
+
+    def sql(script):
+        execute(tmp_path / "shop.db", script)
+        shop.sources.ingest(reset_watermark=True)
+
+    changes = [
+        *(lambda text=text: shop.add_text(chance.choice("ab"), text) for text in TEXTS),
+        lambda: sql("UPDATE orders SET price = price + 0.10; DELETE FROM customer WHERE id = 7"),
+        lambda: declare(shop, tmp_path),
+        lambda: declare(shop, tmp_path, CONTRACT.replace("total_spend", "turnover")),
+    ]
+    chance.shuffle(changes)
+    for change in [lambda: None, *changes, lambda: shop.remove(shop.documents()[0].id)]:
+        change()
+        assert stored(shop) == exported(shop)
+    assert len(loads) == 1
+    for change in (
+        lambda: shop.decisions.apply(Merge("p:country", "p:city")),
+        lambda: shop.decisions.apply(Hide("supplier")),
+        lambda: shop.set_domain("가게"),
+        shop.rebuild,
+    ):
+        change()
+        assert stored(shop) == exported(shop)
+    assert len(list((shop.cache / "sparql").glob("*-*"))) == 1
+
+
+def test_a_new_process_starts_from_the_saved_store(shop, tmp_path, loads):
+    shop.agent.sparql(COUNT)
+    add_customer(shop, tmp_path, 8)
+    with Builder() as other:
+        assert other.collection("shop").agent.sparql(COUNT).values() == [(8,)]
+    assert len(loads) == 1
+
+
+def test_processes_and_threads_query_while_rows_arrive(shop, tmp_path):
+    script = (
+        f"import builder\nit = builder.Builder().collection('shop').agent\nfor _ in range(30): it.sparql({COUNT!r})"
+    )
+    others = [subprocess.Popen([sys.executable, "-c", script]) for _ in range(2)]
+    with ThreadPoolExecutor(3) as threads:
+        for key in range(8, 16):
+            add_customer(shop, tmp_path, key)
+            assert list(threads.map(lambda _: shop.agent.sparql(COUNT).values(), range(3))) == [[(key,)]] * 3
+    assert [process.wait() for process in others] == [0, 0]
+
+
+def test_a_restored_database_does_not_inherit_another_history(tmp_path):
+    def after_adding(text):
+        with Builder(database_url=f"sqlite:///{tmp_path}/live.db") as builder:
+            (collection := builder.collection("c")).add_text(text, text)
+            return stored(collection), exported(collection)
+
+    with Builder(database_url=f"sqlite:///{tmp_path}/backup.db") as builder:
+        builder.collection("c")
+    for text in TEXTS[:2]:
+        shutil.copy(tmp_path / "backup.db", tmp_path / "live.db")
+        have, want = after_adding(text)
+        assert have == want
+
+
+def test_a_deleted_cache_is_made_again(shop):
+    shop.agent.sparql(COUNT), shop.agent.search_ontology("order")
+    shutil.rmtree(shop.cache)
+    assert shop.agent.sparql(COUNT).values() == [(7,)]
+    assert ":order" in names(shop.agent.search_ontology("order"))
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_a_damaged_store_is_dropped(shop, tmp_path, changed):
+    shop.agent.sparql(COUNT)
+    for path in list((shop.cache / "sparql").glob("*/*.sst")):
+        path.unlink()
+    if changed:
+        add_customer(shop, tmp_path, 8)
+    with pytest.raises(UnavailableError, match="damaged"):
+        shop.agent.sparql(COUNT)
+    assert shop.agent.sparql(COUNT).values() == [(7 + changed,)]
+
+
+def test_slices_follow_the_feed_and_equal_a_fresh_index(builder, tmp_path):
+    shop, questions = open_shop(builder, tmp_path), ["heat pump", "vendor", "who buys things", "spend"]
+    seen = []
+    for change in (
+        lambda: confirm(shop, tmp_path, ["pump", "heat pump"]),
+        lambda: shop.decisions.apply(Rename("supplier", "Vendor")),
+        lambda: shop.decisions.apply(Define("customer", "Somebody who buys things.")),
+        lambda: declare(shop, tmp_path),
+    ):
+        question = questions[len(seen)]
+        assert not shop.agent.search_ontology(question.split()[-1]).terms
+        change()
+        seen.append(names(shop.agent.search_ontology(question))[0])
+    assert seen == [":heatpump", ":supplier", ":customer", "ops:total_spend"]
+    shop.decisions.apply(Hide("heat pump"))
+    followed = [shop.agent.search_ontology(question) for question in questions]
+    assert ":heatpump" not in names(followed[0])
+    shutil.rmtree(shop.cache)
+    with Builder() as other:
+        assert [other.collection("shop").agent.search_ontology(question) for question in questions] == followed
