@@ -87,15 +87,19 @@ class Explore:
         with self._collection.view() as view:
             return sorted({link.source for link in view.links(_node(view, node)) if link.origin == "document"})
 
-    def graph(self, *, limit: int = 150, keep: Iterable[str] = ()) -> Subgraph:
-        """The best-connected nodes and the edges among them. The nodes in `keep` are included whatever the limit."""
+    def graph(self, *, limit: int = 150, keep: Iterable[str] = (), near: bool = False) -> Subgraph:
+        """The best-connected nodes and the edges among them. The nodes in `keep` are included whatever the limit.
+
+        With `near`, the others are chosen among their neighbours only.
+        """
         with self._collection.view() as view:
-            return self._painter(view).whole(limit, _ids(view, [*map(clean, keep)]))
+            painter, kept = self._painter(view), _ids(view, [*map(clean, keep)])
+            return painter.around(kept, limit) if near and kept else painter.whole(limit, kept)
 
     def neighbours(self, node: str, *, limit: int = 40) -> Subgraph:
         """A node, its best-connected neighbours, and the edges among them."""
         with self._collection.view() as view:
-            return self._painter(view).around(_node(view, node).id, limit)
+            return self._painter(view).around([_node(view, node).id], limit + 1)
 
     def _painter(self, view: GraphView) -> Painter:
         return Painter(view, self._outline.of(view), self._connections.of(view))

@@ -1,6 +1,7 @@
 """The parts of a graph that fit on a screen."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from itertools import chain
 
 from msgspec import Struct
@@ -45,22 +46,20 @@ class Painter:
 
     def whole(self, limit: int, kept: list[str]) -> Subgraph:
         """The best-connected nodes, after the kept ones, which are all there whatever the limit."""
-        chosen = dict.fromkeys(kept)
         unconnected = (key for page in self._view.pages(("class", "entity")) for key in page)
-        for key in chain(self._connections, unconnected):
-            if len(chosen) >= limit:
-                break
-            chosen[key] = None
-        return self._among(list(chosen), kept)
+        # However few rows a table has, its class holds the picture of a database together.
+        tables = sorted(self._view.rows.sizes(), key=lambda key: (-self._connections[key], key))[: limit // 2]
+        return self._among(_filled(kept, chain(tables, self._connections, unconnected), limit), kept)
 
-    def around(self, centre: str, limit: int) -> Subgraph:
-        """A node with its parents, and then its best-connected neighbours."""
-        outgoing = self._view.outgoing([centre], DRAWN, MOST_COUNTED)
-        parents = [edge.object for edge in outgoing if edge.kind in HIERARCHY]
-        others = {edge.object for edge in outgoing if not edge.object.startswith(DATATYPE_PREFIX)}
-        others.update(edge.subject for edge in self._view.incoming([centre], DRAWN, MOST_COUNTED))
-        ranked = sorted(others, key=lambda key: (-self._connections.get(key, 1), key))
-        return self._among(list(dict.fromkeys([centre, *parents, *ranked]))[: limit + 1], [centre])
+    def around(self, kept: list[str], limit: int) -> Subgraph:
+        """The kept nodes, and then their neighbours: first parents, then the shared, then the best-connected."""
+        depth = max(limit, MOST_COUNTED // max(1, len(kept)))
+        outgoing, incoming = self._view.outgoing(kept, DRAWN, depth), self._view.incoming(kept, DRAWN, depth)
+        parents = {edge.object for edge in outgoing if edge.kind in HIERARCHY}
+        pairs = {(edge.subject, edge.object) for edge in outgoing if not edge.object.startswith(DATATYPE_PREFIX)}
+        shared = Counter(other for _, other in pairs.union((edge.object, edge.subject) for edge in incoming))
+        ranked = sorted(shared, key=lambda key: (key not in parents, -shared[key], -self._connections.get(key, 1), key))
+        return self._among(_filled(kept, ranked, limit), kept)
 
     def _among(self, ids: list[str], kept: list[str]) -> Subgraph:
         nodes = {key: node for key, node in self._view.nodes(ids).items() if node.kind != "property"}
@@ -88,3 +87,12 @@ class Painter:
         outline = self._outline
         tops = [(edge.subject, outline.top(edge.object)) for edge in edges if edge.kind in HIERARCHY]
         return {key: outline.labels[top] for key, top in sorted(tops, key=lambda it: outline.members[it[1]])}
+
+
+def _filled(kept: list[str], candidates: Iterable[str], limit: int) -> list[str]:
+    chosen = dict.fromkeys(kept)
+    for key in candidates:
+        if len(chosen) >= limit:
+            break
+        chosen[key] = None
+    return list(chosen)

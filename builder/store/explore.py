@@ -29,7 +29,7 @@ def hierarchy(view: GraphView) -> Iterator[tuple[str, str, str]]:
     query = select(_edges.subject, _edges.kind, _edges.object)
     query = query.where(_edges.graph == view.collection.graph, _edges.kind.in_(HIERARCHY)).order_by(_edges.subject)
     for rows in view.connection.execute(query).partitions(10_000):
-        yield from rows  # type: ignore[misc]
+        yield from rows
 
 
 def connections(view: GraphView) -> dict[str, int]:

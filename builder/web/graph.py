@@ -21,6 +21,7 @@ Few = Annotated[int, Query(ge=1, le=200)]
 class Selection(Body):
     limit: int = Field(150, ge=0, le=MAX_PAGE)
     keep: list[str] = Field([], max_length=2 * MAX_PAGE)
+    near: bool = False
 
 
 @router.get("/tree")
@@ -80,6 +81,7 @@ def neighbours(collection: Readable, id: str, limit: Limit = 40) -> Subgraph:
 def graph(collection: Readable, wanted: Selection) -> Subgraph:
     """The best-connected nodes and the edges among them. Those in `keep` are included whatever the limit.
 
+    With `near`, the others are chosen among their neighbours only.
     It changes nothing: it is a POST because `keep` can outgrow a URL.
     """
-    return collection.explore.graph(limit=wanted.limit, keep=wanted.keep)
+    return collection.explore.graph(limit=wanted.limit, keep=wanted.keep, near=wanted.near)

@@ -1,5 +1,6 @@
 """Health, and metrics for Prometheus. Every figure is read from the database, so it covers all workers."""
 
+import math
 import time
 from collections.abc import Iterator
 
@@ -27,10 +28,10 @@ _GAUGES = {
     "job_failed": "Whether the latest job of a kind failed.",
     "stage_seconds": "Time spent in each stage of the latest job of a kind.",
     "stage_items": "Items done in each stage of the latest job of a kind.",
-    "source_lag_seconds": "Time since a source database was last read in full or up to its watermark.",
+    "source_lag_seconds": "Time since the stalest table of a source database was read; +Inf if one never was.",
     "source_failed": "Whether the last ingest of a source database failed.",
     "mirror_lag_versions": "Versions of the graph that the mirror has yet to receive.",
-    "mirror_lag_seconds": "How long the mirror has been behind.",
+    "mirror_lag_seconds": "While it is behind, the time since the mirror last equalled the graph; +Inf if it never did.",
     "sweep_age_seconds": "Time since the last sweep.",
 }
 
@@ -64,7 +65,7 @@ class _Gauges(Collector):
     def collect(self) -> Iterator[Metric]:
         families = {name: GaugeMetricFamily(f"ontobuild_{name}", text) for name, text in _GAUGES.items()}
         for collection in self._collections:
-            for name, labels, value in _samples(collection):
+            for name, labels, value in (*_samples(collection), *_lags(collection)):
                 families[name].add_sample(f"ontobuild_{name}", {"collection": collection.name, **labels}, value)
         if last_sweep := self._builder.status().last_sweep:
             families["sweep_age_seconds"].add_metric([], time.time() - last_sweep)
@@ -87,3 +88,14 @@ def _samples(collection: Collection) -> Iterator[Sample]:
         for name, stage in job.stages.items():
             yield "stage_seconds", {"kind": job.kind, "stage": name}, stage.seconds
             yield "stage_items", {"kind": job.kind, "stage": name}, stage.done
+
+
+def _lags(collection: Collection) -> Iterator[Sample]:
+    now = time.time()
+    for source in collection.sources.all():
+        yield "source_failed", {"source": source.name}, bool(source.errors)
+        oldest = min((table.as_of or -math.inf for table in source.tables), default=now)
+        yield "source_lag_seconds", {"source": source.name}, now - oldest
+    if mirror := collection.registry.mirror():
+        yield "mirror_lag_versions", {}, mirror.behind
+        yield "mirror_lag_seconds", {}, now - (mirror.synced or -math.inf) if mirror.behind else 0

@@ -104,7 +104,7 @@ def _json_content(type: object) -> dict[str, object]:
 class Router(APIRouter):
     """Encodes what a route returns, and describes it in OpenAPI from the route's annotations."""
 
-    def add_api_route(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:  # type: ignore[override]
+    def add_api_route(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         hints, status = get_type_hints(endpoint, include_extras=True), options.get("status_code") or 200
         returned = hints.pop("return")
         options["responses"] = {"4XX": {"description": "Refused", **_json_content(Problem)}}
@@ -118,7 +118,8 @@ class Router(APIRouter):
         else:
             options["responses"][status] = _json_content(returned)
             endpoint = _encoding(endpoint, status)
-        super().add_api_route(path, endpoint, **options | {"response_model": None})
+        options["response_model"] = None
+        super().add_api_route(path, endpoint, **options)
 
 
 def _encoding(endpoint: Callable[..., Any], status: int) -> Callable[..., Response]:

@@ -9,6 +9,8 @@ import { kindName, originName } from "../lib/words.js";
 import { editMenu, removal } from "./edit.js";
 import { openDocument } from "./reader.js";
 
+const FIRST = 10;
+
 /** In the order shown: kind of edge, whether it starts at the node, and heading. */
 const SECTIONS = [
   ["subclass", true, t("Parents")],
@@ -30,7 +32,9 @@ export function nodeCard(signal) {
   const load = latest(
     (id) =>
       id &&
-      get("node", { id, limit: 8 }).catch((error) => (error.status === 404 ? { node: null } : Promise.reject(error))),
+      get("node", { id, limit: FIRST }).catch((error) =>
+        error.status === 404 ? { node: null } : Promise.reject(error),
+      ),
     (card, id) => {
       const close = iconButton("close", t("Close"), () => go({ node: null }));
       const scrolled = id === shown ? element.scrollTop : 0;
@@ -76,7 +80,7 @@ function content(card, close) {
       return group && section(node, group, title);
     }),
     sources.length > 0 &&
-      h("section", h("h3", t("Sources")), places, more(places, sources.length < 8 ? null : 8, next, reason)),
+      h("section", h("h3", t("Sources")), places, more(places, sources.length < FIRST ? null : FIRST, next, reason)),
   ];
 }
 
@@ -108,7 +112,7 @@ function tie(node, edge) {
       ".line",
       h(
         ".ends",
-        outgoing ? [verb, verb && kind !== "value" && h("i", "→"), target] : [target, verb && [h("i", "→"), verb]],
+        outgoing ? [verb, verb && kind !== "value" && h("i", "→"), target] : [target, verb && [verb, h("i", "→")]],
       ),
       app.writes && removal(node, edge),
       origins.length > 0 &&

@@ -3,8 +3,10 @@
 import { get } from "../lib/api.js";
 import { fill, h, latest } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
-import { link, on } from "../lib/state.js";
+import { link, onGraph } from "../lib/state.js";
 import { badge, nodeLink, note, panel } from "../lib/widgets.js";
+
+const DELAY_MS = 1000;
 
 const percent = (part, whole) => (whole ? Math.floor((100 * part) / whole) : 100);
 
@@ -27,15 +29,18 @@ function badges({ entities, classes, untyped, isolated, duplicates, edges }) {
   ];
 }
 
-function live(signal, limit, show) {
+/** The report reads the whole graph, so it lets whatever else the page needs go first. */
+function live(element, signal, limit, show) {
   const load = latest(() => get("quality", { limit }), show);
-  on("graph", load, signal);
-  load();
+  let timer;
+  const soon = () => (clearTimeout(timer), (timer = setTimeout(() => signal.aborted || load(), DELAY_MS)));
+  onGraph(element, soon, signal);
+  soon();
 }
 
 export function qualityBadges(signal) {
   const element = h("a.chips", { href: link({ page: "curate", node: null }) });
-  live(signal, 1, (report) => fill(element, report.entities + report.classes > 0 && badges(report)));
+  live(element, signal, 1, (report) => fill(element, report.entities + report.classes > 0 && badges(report)));
   return element;
 }
 
@@ -43,7 +48,7 @@ export function qualityPanel(signal) {
   const body = h(".stack", note(t("Loading…")));
   const finding = (title, { count, examples }) =>
     count > 0 && [h("h3", title, " ", h("small", number(count))), h(".chips.nodes", examples.map(nodeLink))];
-  live(signal, 12, (report) =>
+  live(body, signal, 12, (report) =>
     fill(
       body,
       h(".chips", badges(report)),

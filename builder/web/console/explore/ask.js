@@ -8,14 +8,19 @@ import { app, emit, go, on, route } from "../lib/state.js";
 import { badge, more, nodeLink, note } from "../lib/widgets.js";
 
 const SHOWN = 12;
+const MARKED_PASSAGES = 5;
 const CHANNELS = { vector: t("meaning"), lexical: t("words"), about: t("about"), names: t("names"), hop: t("hop") };
 
 export function askPanel(signal) {
-  const question = h("input", {
-    type: "search",
+  // While Hangul is being composed, Enter belongs to the input method.
+  const onkeydown = (event) =>
+    event.key === "Enter" && !event.isComposing && (event.preventDefault(), question.form.requestSubmit());
+  const question = h("textarea", {
     required: true,
+    rows: 1,
     placeholder: t("Ask a question"),
     ariaLabel: t("Ask a question"),
+    onkeydown,
   });
   const synthesis = h("input", { type: "checkbox", checked: app.session.llm });
   const [answer, evidence] = [h(".answer", { hidden: true }), h("div")];
@@ -76,7 +81,7 @@ const namesIn = ({ nodes, facts, listings, evidence }) =>
     ...nodes.map((node) => node.id),
     ...facts.slice(0, SHOWN).flatMap((fact) => [fact.subject.id, fact.object.id]),
     ...listings.flatMap(({ of, members }) => [of.id, ...members.slice(0, SHOWN).map((it) => it.node.id)]),
-    ...evidence.map((passage) => passage.title),
+    ...evidence.slice(0, MARKED_PASSAGES).map((passage) => passage.title),
   ].filter(Boolean);
 
 function findings({ ms, nodes, facts, listings, evidence, pending, failed }) {
@@ -118,7 +123,10 @@ function listing({ of, conditions, ignored, rows, names, members, cut, subclasse
     note(sizes.filter(Boolean).join(" · ")),
     ignored.length > 0 && h("p.caution", t("Not applied to this list: {words}", { words: ignored.join(", ") })),
     folded(h(".chips"), members, member),
-    subclass_total > 0 && [note(t("{n} subclass|{n} subclasses", { n: subclass_total })), folded(h(".chips"), subclasses, nodeLink)],
+    subclass_total > 0 && [
+      note(t("{n} subclass|{n} subclasses", { n: subclass_total })),
+      folded(h(".chips"), subclasses, nodeLink),
+    ],
   ];
 }
 
@@ -131,17 +139,23 @@ const fact = ({ subject, predicate, object, sources }) =>
     object.id ? nodeLink(object) : object,
   );
 
-function passage(found, place) {
-  const step = (path) =>
-    badge(
-      path.replace(/^\w+/, (channel) => CHANNELS[channel] ?? channel),
-      path.includes(":") ? "accent" : "plain",
-    );
+function passage(found, place, all) {
+  const titled = (stop) => all.find((it) => it.document === stop)?.title || stop;
+  const step = (path) => {
+    const [, channel, stops] = path.match(/^(\w*)(?:: )?(.*)$/s);
+    const name = CHANNELS[channel] ?? channel;
+    return stops ? badge(`${name}: ${stops.split(" → ").map(titled).join(" → ")}`, "accent") : badge(name);
+  };
   return h(
     "button.passage",
     { onclick: () => openDocument(found) },
     h("strong", h("span.marker", `S${place + 1}`), found.title || found.document),
-    h("small", [found.heading, found.page && t("page {n}", { n: found.page })].filter(Boolean).join(" · ")),
+    h(
+      "small",
+      [found.heading !== found.title && found.heading, found.page && t("page {n}", { n: found.page })]
+        .filter(Boolean)
+        .join(" · "),
+    ),
     h("span.text", found.text.replace(/^#+ .*\n+/gm, "")),
     h("span.chips", found.path.map(step)),
   );

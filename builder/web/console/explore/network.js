@@ -4,11 +4,13 @@ import { Picture } from "../graph/picture.js";
 import { get, post } from "../lib/api.js";
 import { button, fill, h, iconButton, latest } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { app, go, on, route } from "../lib/state.js";
+import { app, go, on, onGraph, route } from "../lib/state.js";
 import { segments, select } from "../lib/widgets.js";
 
 const CAPS = [50, 150, 400, 1000];
 const NEIGHBOURS = 40;
+/** How many of its neighbours are drawn around the evidence. */
+const CONTEXT = 20;
 
 export function network(signal) {
   const [caption, legend] = [h(".caption"), h(".legend")];
@@ -28,7 +30,11 @@ export function network(signal) {
       describe(graph);
     },
   );
-  const whole = (keep = [...evidence]) => ((shape = "whole"), expanded.clear(), post("graph", { limit: cap, keep }));
+  function whole(keep = [...evidence]) {
+    shape = "whole";
+    expanded.clear();
+    return post("graph", { limit: keep.length ? Math.min(cap, keep.length + CONTEXT) : cap, keep, near: true });
+  }
   const exactly = (keep) => post("graph", { limit: 0, keep });
 
   function expand(id) {
@@ -112,14 +118,14 @@ export function network(signal) {
     ".zoom",
     iconButton("plus", t("Zoom in"), () => picture.magnify(1.4)),
     iconButton("minus", t("Zoom out"), () => picture.magnify(1 / 1.4)),
-    iconButton("fit", t("Fit to view"), () => picture.fit(null, true)),
+    iconButton("fit", t("Fit to view"), () => picture.fit()),
   );
   const element = h(".network", picture.canvas, caption, legend, zoom);
 
-  on("route", follow, signal);
   on("expand", expand, signal);
   on("evidence", (names) => load(() => whole(names), { marks: true }), signal);
   const again = () => (shape === "whole" ? whole() : exactly([...picture.nodes.keys()]));
-  on("graph", () => load(again, { inPlace: picture.nodes.size > 0 }), signal);
+  onGraph(element, () => load(again, { inPlace: picture.nodes.size > 0 }), signal);
+  on("route", follow, signal); // after the refresh above, so that going to a node wins over it
   return { element, controls, follow };
 }

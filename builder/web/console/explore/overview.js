@@ -5,22 +5,22 @@ import { treemap } from "../graph/treemap.js";
 import { get } from "../lib/api.js";
 import { button, fill, h, latest } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
-import { go, on } from "../lib/state.js";
+import { go, onGraph } from "../lib/state.js";
 import { note } from "../lib/widgets.js";
 import { sizeText } from "./tree.js";
 
 const CLUSTERS = 24;
 const [HEADING, GAP, INSET] = [46, 6, 6];
-const TILE_AREA = 5200;
+const TILE = { width: 130, height: 29 };
 
 // Less than proportional, so that the small classes beside a huge one can still be read.
 const weight = (branch) => (1 + branch.members + branch.subclasses) ** 0.6;
 
-const placed = ({ x, y, width, height }, gap) => ({
+const placed = ({ x, y, width, height }) => ({
   left: `${x}px`,
   top: `${y}px`,
-  width: `${width - gap}px`,
-  height: `${height - gap}px`,
+  width: `${width - GAP}px`,
+  height: `${height - GAP}px`,
 });
 
 export function overview(signal) {
@@ -42,28 +42,25 @@ export function overview(signal) {
   };
 
   function cluster(branch, box, place) {
-    const [width, height] = [box.width - GAP - 2 * INSET + 3, box.height - GAP - HEADING - INSET + 3];
-    const inner = height > 36 ? branch.children.slice(0, Math.floor((width * height) / TILE_AREA)) : [];
-    const tile = (it, at) =>
+    const columns = Math.max(1, Math.floor((box.width - GAP - 2 * INSET) / TILE.width));
+    const rows = Math.max(0, Math.floor((box.height - GAP - HEADING) / TILE.height));
+    const tile = (it) =>
       h(
         "button.tile",
-        { style: placed(at, 3), title: `${it.label}: ${sizeText(it)}`, onclick: () => enter(branch, it) },
+        { title: `${it.label}: ${sizeText(it)}`, onclick: () => enter(branch, it) },
         h("span", it.label),
-        h("small", number(it.members + it.subclasses)),
+        it.members + it.subclasses > 0 && h("small", number(it.members + it.subclasses)),
       );
     return h(
       ".cluster",
-      { style: { ...placed(box, GAP), "--tint": `var(--c${place % GROUP_COLOURS})` } },
+      { style: { ...placed(box), "--tint": `var(--c${place % GROUP_COLOURS})` } },
       h(
         "button",
         { title: `${branch.label}: ${sizeText(branch)}`, onclick: () => enter(branch) },
         h("strong", branch.label),
         h("small", sizeText(branch)),
       ),
-      h(
-        ".inner",
-        treemap(inner.map(weight), width, height).map((at, index) => tile(inner[index], at)),
-      ),
+      h(".inner", { style: { "--columns": columns } }, branch.children.slice(0, rows * columns).map(tile)),
     );
   }
 
@@ -84,13 +81,13 @@ export function overview(signal) {
     fill(
       caption,
       t(
-        "The largest {shown} of {n} classes at this level. A small tile counts entities and subclasses together.",
+        "The largest {shown} of {n} classes at this level. Beside each subclass are its entities and subclasses together.",
         counts,
       ),
     );
   }
 
   new ResizeObserver(() => (shown ? draw() : tiles.clientWidth && load())).observe(tiles);
-  on("graph", () => shown && load(), signal);
+  onGraph(tiles, () => shown && load(), signal);
   return h(".overview", crumbs, tiles, caption);
 }

@@ -4,7 +4,7 @@ import { qualityBadges } from "../curate/quality.js";
 import { get } from "../lib/api.js";
 import { button, fill, h, iconButton, latest } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
-import { app, go, on, route } from "../lib/state.js";
+import { app, go, on, onGraph, route } from "../lib/state.js";
 import { figure, nodeSearch, note } from "../lib/widgets.js";
 
 const PAGE = 50;
@@ -63,7 +63,7 @@ export function treePanel(signal) {
   };
   load();
   count();
-  on("graph", load, signal);
+  onGraph(tree, load, signal);
   on("status", count, signal);
   on("route", mark, signal);
   return h(

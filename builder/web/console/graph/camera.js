@@ -1,7 +1,7 @@
 // From the layout's space to the screen. In two dimensions it is the same projection, seen head-on.
 
 const DISTANCE = 1600;
-const MARGIN = { x: 70, y: 75 };
+const MARGIN = { x: 70, y: 100 };
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 export class Camera {
@@ -24,7 +24,7 @@ export class Camera {
       node.v = (node.y * cp - away * sp) * node.near;
       node.sx = (node.u - this.x) * this.zoom + this.width / 2;
       node.sy = (node.v - this.y) * this.zoom + this.height / 2;
-      node.size = Math.max(2.5, node.radius * node.near * Math.sqrt(this.zoom));
+      node.size = Math.max(2.5, node.radius * node.near * this.zoom ** 0.4);
     }
   }
 
@@ -34,7 +34,7 @@ export class Camera {
     const [us, vs] = [nodes.map((it) => it.u), nodes.map((it) => it.v)];
     const [left, right, top, bottom] = [Math.min(...us), Math.max(...us), Math.min(...vs), Math.max(...vs)];
     const fits = [(this.width - 2 * MARGIN.x) / (right - left), (this.height - 2 * MARGIN.y) / (bottom - top)];
-    const zoom = clamp(Math.min(...fits), 0.08, 1.7);
+    const zoom = clamp(Math.min(...fits), 0.08, 2.4);
     const [dx, dy, dzoom] = [(left + right) / 2 - this.x, (top + bottom) / 2 - this.y, zoom - this.zoom];
     this.x += dx * share;
     this.y += dy * share;

@@ -2,10 +2,10 @@
 
 const COOLING = 0.975;
 const COLD = 0.01;
-const REPULSION = 260;
-const REACH = 420 ** 2;
-const SPRING_LENGTH = 46;
-const GRAVITY = 0.035;
+const REPULSION = 130;
+const REACH = 500 ** 2;
+const SPRING_LENGTH = 30;
+const GRAVITY = 0.07;
 const DAMPING = 0.6;
 
 export class Layout {
@@ -40,10 +40,9 @@ export class Layout {
   step(aspect) {
     this.#repel();
     this.#attract();
-    const stretch = this.solid ? 1 : Math.min(1.6, Math.max(0.6, aspect)) ** 0.7;
+    const stretch = this.solid ? 1 : Math.min(1.6, Math.max(0.6, aspect)) ** 0.45;
     for (const node of this.nodes) {
-      // Evidence gathers in the middle, where the view then moves.
-      const pull = GRAVITY * this.heat * (node.evidence ? 8 : node.neighbours.size ? 1 : 1.5);
+      const pull = GRAVITY * this.heat * (node.springs ? 1 : 1.3);
       node.vx = (node.vx - (node.x * pull) / stretch) * DAMPING;
       node.vy = (node.vy - node.y * pull * stretch) * DAMPING;
       node.vz = (node.vz - node.z * pull) * DAMPING;
@@ -67,7 +66,7 @@ export class Layout {
         const dz = a.z - b.z;
         const square = dx * dx + dy * dy + dz * dz;
         if (square > REACH) continue;
-        const push = (strength * (a.evidence && b.evidence ? 4 : 1)) / (square + 50);
+        const push = (strength * (a.evidence && b.evidence ? 3 : 1)) / (square + 50);
         a.vx += dx * push;
         a.vy += dy * push;
         a.vz += dz * push;
@@ -79,11 +78,12 @@ export class Layout {
   }
 
   #attract() {
-    for (const { from, to } of this.edges) {
+    for (const { from, to, faint } of this.edges) {
+      if (faint) continue;
       const [dx, dy, dz] = [to.x - from.x, to.y - from.y, to.z - from.z];
       const length = Math.hypot(dx, dy, dz) || 1;
       // A spring between two hubs is weak, and the end with fewer neighbours does most of the moving.
-      const [m, n] = [from.neighbours.size, to.neighbours.size];
+      const [m, n] = [from.springs, to.springs];
       const rest = SPRING_LENGTH + from.radius + to.radius + 3 * Math.sqrt(m + n);
       const pull = (((length - rest) / length) * this.heat * 0.7) / Math.min(m, n);
       const [near, far] = [(pull * n) / (m + n), (pull * m) / (m + n)];

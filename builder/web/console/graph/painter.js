@@ -2,7 +2,7 @@
 
 export const GROUP_COLOURS = 7;
 const LABEL_CHARACTERS = 26;
-const EDGE_LABELS = 24;
+const EDGE_LABELS = 45;
 
 export class Painter {
   constructor(canvas) {
@@ -26,11 +26,12 @@ export class Painter {
     const strong = (edge) =>
       focus ? edge.from === focus || edge.to === focus : edge.from.evidence && edge.to.evidence;
     const raised = edges.filter(strong);
-    this.#edges(
+    const { true: faint = [], false: plain = [] } = Object.groupBy(
       edges.filter((it) => !strong(it)),
-      this.colours.edge,
-      focus || marked ? 0.3 : 0.8,
+      (it) => it.faint,
     );
+    this.#web(faint, (focus ? 0.4 : 1) * Math.min(0.3, 5 / Math.sqrt(faint.length)));
+    this.#edges(plain, this.colours.edge, focus ? 0.3 : 0.9);
     this.#edges(raised, focus ? this.colours.accent : this.colours.evidence, 0.6);
     const visible = nodes.filter(
       (it) => it.sx > -50 && it.sx < camera.width + 50 && it.sy > -20 && it.sy < camera.height,
@@ -42,8 +43,20 @@ export class Painter {
     this.taken = visible.filter(lit).map((it) => [it.sx - it.size, it.sy - it.size, 2 * it.size, 2 * it.size]);
     const rank = (node) => (node === focus) * 1e9 + lit(node) * 1e8 + node.connections;
     for (const node of visible.toSorted((a, b) => rank(b) - rank(a))) this.#name(node, lit(node), node === focus);
-    const described = raised.length || focus || marked ? raised : edges;
-    if (described.length <= EDGE_LABELS * camera.zoom ** 2) described.forEach((edge) => this.#verb(edge));
+    const described = focus || marked ? raised : edges;
+    if (described.length <= EDGE_LABELS * Math.max(1, camera.zoom ** 2)) described.forEach((edge) => this.#verb(edge));
+  }
+
+  /** Faint lines can be thousands, so they are one path with no arrows. */
+  #web(edges, alpha) {
+    const { pen } = this;
+    Object.assign(pen, { strokeStyle: this.colours.edge, globalAlpha: alpha, lineWidth: 1 / devicePixelRatio });
+    pen.beginPath();
+    for (const { from, to } of edges) {
+      pen.moveTo(from.sx, from.sy);
+      pen.lineTo(to.sx, to.sy);
+    }
+    pen.stroke();
   }
 
   #edges(edges, colour, alpha) {
@@ -78,7 +91,7 @@ export class Painter {
     pen.globalAlpha = 1;
     if (selected || node.evidence) shape(node.size + 4.5, selected ? colours.ink : colours.evidence);
     shape(node.size + (selected || node.evidence ? 2 : 1), colours.stage);
-    pen.globalAlpha = (lit ? 1 : 0.28) * Math.min(1, node.near ** 2);
+    pen.globalAlpha = (lit ? 1 : 0.4) * Math.min(1, node.near ** 2);
     shape(node.size, colours[node.colour]);
     if (node.merged) shape(node.size * 0.36, colours.stage);
   }
@@ -88,10 +101,18 @@ export class Painter {
     const text =
       whole || label.length <= LABEL_CHARACTERS ? label : `${[...label].slice(0, LABEL_CHARACTERS - 1).join("")}…`;
     this.pen.font = `${whole || node.evidence ? 600 : 400} 12px ${this.family}`;
-    this.pen.globalAlpha = lit ? 1 : 0.45;
-    const gap = size + (whole || node.evidence ? 14 : 10);
-    const write = (y, always) => this.#write(text, sx, y, lit ? this.colours.ink : this.colours.muted, always);
-    if (!write(sy + gap, whole) && lit) write(sy - gap, node.evidence);
+    this.pen.globalAlpha = lit ? 1 : 0.7;
+    const gap = size + (whole || node.evidence ? 14 : 9);
+    const side = gap + this.pen.measureText(text).width / 2 - 5;
+    const write = ([x, y], always) =>
+      this.#write(text, sx + x, sy + y, lit ? this.colours.ink : this.colours.muted, always);
+    const places = [
+      [0, gap],
+      [0, -gap],
+      [side, 0],
+      [-side, 0],
+    ];
+    if (!places.some((place) => write(place, false)) && (whole || node.evidence)) write(places[0], true);
   }
 
   #verb({ from, to, label }) {

@@ -3,6 +3,7 @@
 import { h } from "../lib/dom.js";
 import { Camera } from "./camera.js";
 import { Layout } from "./layout.js";
+import { joinLines } from "./lines.js";
 import { GROUP_COLOURS, Painter } from "./painter.js";
 
 const LAYOUT_MS = 7;
@@ -35,13 +36,25 @@ export class Picture {
     const place = (id) => (inPlace && this.nodes.get(id)) || { x: undefined, y: 0, z: 0 };
     const made = nodes.map((node) => {
       const { x, y, z } = place(node.id);
-      const radius = 4 + 1.5 * Math.log2(1 + node.connections) ** 0.85;
-      return { ...node, x, y, z, vx: 0, vy: 0, vz: 0, radius, evidence: evidence.has(node.id), neighbours: new Set() };
+      const radius = 3.5 + 0.8 * Math.log2(1 + node.connections);
+      return {
+        ...node,
+        x,
+        y,
+        z,
+        vx: 0,
+        vy: 0,
+        vz: 0,
+        radius,
+        evidence: evidence.has(node.id),
+        neighbours: new Set(),
+        springs: 0,
+      };
     });
     this.nodes = new Map(made.map((node) => [node.id, node]));
     this.#colour(made);
     this.#hovered = null;
-    this.#layout.set(made, this.#join(edges), inPlace ? 0.4 : 1);
+    this.#layout.set(made, joinLines(edges, this.nodes), inPlace ? 0.4 : 1);
     if (!inPlace || this.#followed) this.fit();
     this.redraw();
   }
@@ -51,11 +64,10 @@ export class Picture {
     this.redraw();
   }
 
-  /** Keeps in view one node's neighbourhood; or else the evidence; or else everything. */
-  fit(id, everything = false) {
-    const [all, centre] = [[...this.nodes.values()], this.nodes.get(id)];
-    const evidence = everything ? [] : all.filter((node) => node.evidence);
-    this.#followed = centre ? [centre, ...centre.neighbours] : evidence.length ? evidence : all;
+  /** Keeps in view one node's neighbourhood, or everything. */
+  fit(id) {
+    const centre = this.nodes.get(id);
+    this.#followed = centre ? [centre, ...centre.neighbours] : [...this.nodes.values()];
     this.redraw();
   }
 
@@ -74,20 +86,6 @@ export class Picture {
   redraw() {
     this.canvas.ariaBusy = true;
     this.#frame ||= requestAnimationFrame(() => this.#draw());
-  }
-
-  /** One line for all the edges from one node to another. A line with no label is a step of the hierarchy. */
-  #join(edges) {
-    const lines = Map.groupBy(
-      edges.filter((it) => it.subject !== it.object),
-      (it) => `${it.subject}\0${it.object}`,
-    );
-    return [...lines.values()].map((alike) => {
-      const [from, to] = [this.nodes.get(alike[0].subject), this.nodes.get(alike[0].object)];
-      from.neighbours.add(to);
-      to.neighbours.add(from);
-      return { from, to, label: [...new Set(alike.map((it) => it.label).filter(Boolean))].slice(0, 2).join(", ") };
-    });
   }
 
   #colour(nodes) {

@@ -5,7 +5,6 @@ import korean from "./korean.js";
 export const language = localStorage.language ?? (navigator.language.startsWith("ko") ? "ko" : "en");
 
 const numbers = new Intl.NumberFormat(language);
-const relative = new Intl.RelativeTimeFormat(language, { numeric: "auto" });
 const dates = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeStyle: "short" });
 
 export const number = (value) => numbers.format(value);
@@ -15,12 +14,6 @@ export function t(message, values = {}) {
   const forms = ((language === "ko" && korean[message]) || message).split("|");
   const shown = (value) => (typeof value === "number" ? number(value) : value);
   return forms.at(values.n === 1 ? 0 : -1).replace(/\{(\w+)\}/g, (_, name) => shown(values[name]));
-}
-
-export function ago(seconds) {
-  const elapsed = Date.now() / 1000 - seconds;
-  const [unit, size] = Object.entries({ day: 86400, hour: 3600, minute: 60 }).find(([, s]) => elapsed >= s) ?? [];
-  return unit ? relative.format(-Math.floor(elapsed / size), unit) : t("just now");
 }
 
 export function duration(seconds) {

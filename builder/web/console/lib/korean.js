@@ -164,8 +164,8 @@ export default {
   "Fit to view": "화면에 맞추기",
   "All classes": "전체 클래스",
   "No classes yet.": "아직 클래스가 없습니다.",
-  "The largest {shown} of {n} classes at this level. A small tile counts entities and subclasses together.":
-    "이 단계의 클래스 {n}개 중 큰 순서로 {shown}개입니다. 작은 칸의 숫자는 개체와 하위 클래스의 합입니다.",
+  "The largest {shown} of {n} classes at this level. Beside each subclass are its entities and subclasses together.":
+    "이 단계의 클래스 {n}개 중 큰 순서로 {shown}개입니다. 하위 클래스 옆의 숫자는 개체와 하위 클래스의 합입니다.",
   "Graph": "그래프",
   "Overview": "개요",
   "Add documents": "문서 추가",
@@ -193,7 +193,6 @@ export default {
   "Up to date": "최신 상태",
   "The server cannot be reached.": "서버에 연결할 수 없습니다.",
   "Cancel": "취소",
-  "just now": "방금",
   "{n} s": "{n}초",
   "{m} min {s} s": "{m}분 {s}초",
   "{n} other name merged in|{n} other names merged in": "병합된 이름 {n}개",

@@ -28,3 +28,15 @@ export const link = (changes) =>
 export function go(changes) {
   location.hash = link(changes);
 }
+
+/** Calls `refresh` when the graph changes; or, if `element` is on another page then, when it next shows. */
+export function onGraph(element, refresh, signal) {
+  let stale = false;
+  const check = () => {
+    if (!stale || element.closest("main > [hidden]")) return;
+    stale = false;
+    refresh();
+  };
+  on("graph", () => ((stale = true), check()), signal);
+  on("route", check, signal);
+}

@@ -35,7 +35,7 @@ export function documentsPanel(signal) {
     fill(
       tabs,
       app.writes && state === "failed" && retry,
-      segments(options, state, (it) => ((chosen = it), draw())),
+      options.length > 1 && segments(options, state, (it) => ((chosen = it), draw())),
     );
     load();
   };

@@ -2,7 +2,7 @@
 
 import { post } from "../lib/api.js";
 import { button, fill, h } from "../lib/dom.js";
-import { ago, dateTime, duration, number, t } from "../lib/i18n.js";
+import { dateTime, duration, number, t } from "../lib/i18n.js";
 import { app, on } from "../lib/state.js";
 import { badge, note, panel } from "../lib/widgets.js";
 import { stateName, workName } from "../lib/words.js";
@@ -45,7 +45,12 @@ function stages(job) {
     h("small", duration(seconds)),
   ];
   return [
-    h(".chips", h("strong", workName(job.kind)), stateBadge(job.state), job.finished && h("small", ago(job.finished))),
+    h(
+      ".chips",
+      h("strong", workName(job.kind)),
+      stateBadge(job.state),
+      job.finished && h("small", dateTime(job.finished)),
+    ),
     job.error && h("p.problem", job.error),
     h(`.stages.${job.state}`, Object.entries(job.stages).map(stage)),
   ];
