@@ -31,7 +31,7 @@ _GAUGES = {
     "source_lag_seconds": "Time since the stalest table of a source database was read; +Inf if one never was.",
     "source_failed": "Whether the last ingest of a source database failed.",
     "mirror_lag_versions": "Versions of the graph that the mirror has yet to receive.",
-    "mirror_lag_seconds": "While it is behind, the time since the mirror last equalled the graph; +Inf if it never did.",
+    "mirror_lag_seconds": "If it is behind, time since the mirror last equalled the graph; +Inf if it never did.",
     "sweep_age_seconds": "Time since the last sweep.",
 }
 
