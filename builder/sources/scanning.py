@@ -12,7 +12,10 @@ from builder.store.cells import literal
 from builder.store.plans import Cells
 from builder.store.sources import Mark, Progress, Scan, SourceTable
 
-PAGE_ROWS = 20_000
+PAGE_ROWS = 50_000
+PAGE_BYTES = 8 << 20
+FIRST_PAGE_ROWS = 500
+"""Until the width of a row is known."""
 SMALL_ROWS = 5_000
 """Up to this many rows are simply read again: a whole table, an overlap, or those with no watermark."""
 RECONCILE_SECONDS = 23 * 3600
@@ -31,7 +34,7 @@ def begin(reader: Reader, table: SourceTable, round: str) -> Scan | None:
         reader.check_shape()
         if not plan.join:
             reader.check_key()
-        return Scan(round, reader.mark(), True, ("all",))
+        return Scan(round, reader.mark(), True, ("all",), first=not table.tally.rows)
     if plan.watermark is None:
         return None
     mark = reader.mark()
@@ -45,10 +48,13 @@ def begin(reader: Reader, table: SourceTable, round: str) -> Scan | None:
 
 def next_page(reader: Reader, table: SourceTable, last: Mark | None, scan: Scan) -> tuple[dict[str, Cells], Scan]:
     """Rows by id, and the scan as it stands once they are stored."""
-    cells, position = reader.page(scan.ranges[0], last, scan.after, PAGE_ROWS)
+    size = min(PAGE_ROWS, scan.size or FIRST_PAGE_ROWS)
+    cells, position = reader.page(scan.ranges[0], last, scan.after, size)
     rows = dict(zip(table.plan.key.ids(cells, table.plan.columns), cells, strict=True))
-    scan = replace(scan, seen=scan.seen + len(rows), after=tuple(position))
-    return rows, scan if len(cells) == PAGE_ROWS else replace(scan, ranges=scan.ranges[1:], after=())
+    sample = cells[:: len(cells) // 100 + 1]
+    fitting = PAGE_BYTES * len(sample) // len(str(sample))
+    scan = replace(scan, seen=scan.seen + len(rows), after=tuple(position), size=fitting + bool(sample))
+    return rows, scan if len(cells) == size else replace(scan, ranges=scan.ranges[1:], after=())
 
 
 def finished(table: SourceTable, scan: Scan, job: int) -> Progress:

@@ -127,7 +127,7 @@ class Rows:
         """Those that are not stored as they are, packed; and what is stored in their place."""
         packed = dict(zip(rows, map(_pack, rows.values()), strict=True))
         old = []
-        for key, owner, cells in self._rows.fetch("id owner cells", "id", rows):
+        for key, owner, cells in self._rows.fetch("id owner cells", "id", () if self._is_first_load(table) else rows):
             if owner == table.id and cells == packed[key]:
                 del packed[key]
             else:
@@ -136,6 +136,13 @@ class Rows:
 
     def remove(self, table: SourceTable, ids: Collection[str]) -> set[str]:
         return self._replace([row for row in self.fetch(ids) if row.table is table], table, {}, {})
+
+    def _is_first_load(self, table: SourceTable) -> bool:
+        """Whether no page can hold a row that is already stored: whole numbers only rise from page to page."""
+        plan, scan = table.plan, table.progress.scan
+        rising = plan.enforced and all(plan.columns[place].datatype == "integer" for place in plan.key.cells)
+        held = sum(it.tally.rows for it in self.tables.values() if it.plan.key.covers(plan.key.prefix))
+        return rising and scan is not None and scan.first and held == table.tally.rows
 
     def _replace(self, old: list[Row], table: SourceTable, new: dict[str, Cells], packed: dict[str, bytes]) -> set[str]:
         by_owner: defaultdict[int, dict[str, Cells]] = defaultdict(dict)

@@ -83,8 +83,12 @@ class Scan(Struct, frozen=True):
     whole: bool
     ranges: tuple[str, ...]
     """What is still to be read, of `all`, `overlap`, `new` and `null`."""
+    first: bool = False
+    """The table had no rows here when it began."""
     after: tuple[Any, ...] = ()
     seen: int = 0
+    size: int = 0
+    """How many rows like the last fit a page."""
 
 
 class Progress(Struct, frozen=True):
