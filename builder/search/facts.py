@@ -15,7 +15,8 @@ from builder.store.view import HIERARCHY, Edge
 
 MOST_FACTS = 30
 _EDGES_READ = 40
-"""For each node, kind and direction. Inside a folder all are read, since any of them may be the folder's."""
+"""Into each node; five times as many out of it. Inside a folder all are read, since any of them may be the folder's."""
+_KINDS = ("relation", "value", *HIERARCHY)
 _SOURCES = 3
 _WORDING = {"type": "is a", "subclass": "is a kind of"}
 
@@ -32,7 +33,7 @@ def facts(scope: Scope, named: list[Label], question: str) -> list[Fact]:
     """Those that share most with the question come first, and the named nodes take turns."""
     view, ids = scope.view, [label.node for label in named]
     limit = _EDGES_READ if scope.is_whole else None
-    outgoing = view.outgoing(ids, ("relation", "value", *HIERARCHY), limit)
+    outgoing = [edge for edge in view.outgoing(ids, (), limit and 5 * limit) if edge.kind in _KINDS]
     edges = list(dict.fromkeys([*outgoing, *view.incoming(ids, ["relation"], limit)]))
     labels = scope.described({part for edge in edges for part in _nodes(edge)})
     edges = _by_relevance([it for it in edges if labels.keys() >= _nodes(it)], labels, ids, question)

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from builder.language import Span
+from builder.language.values import MONTHS
 from builder.search.grams import grams
 from builder.search.index.entries import Label
 from builder.search.index.segment import Field
@@ -33,9 +34,6 @@ class Link(Struct, frozen=True, gc=False):
     def names_entity(self) -> bool:
         return any(label.kind == "entity" for label in self.labels)
 
-    def lies_in(self, other: "Link") -> bool:
-        return other.start <= self.start and self.end <= other.end and other.end - other.start > self.end - self.start
-
 
 def link(scope: Scope, question: str, spans: Sequence[Span]) -> list[Link]:
     """Every span that names a class or an entity, those inside longer ones included."""
@@ -44,18 +42,28 @@ def link(scope: Scope, question: str, spans: Sequence[Span]) -> list[Link]:
     found = defaultdict(list)
     for place, row in zip(hits.features[order].tolist(), hits.rows[order].tolist(), strict=True):
         found[spans[place]].append(row)
-    links = []
+    links, capitalises = [], any(map(str.isupper, question[1:]))
     for span, rows in found.items():
         # A name with no qualifier comes before its namesakes.
         own = scope.described([span.key]) if len(rows) > _NAMESAKES else {}
         labels = dict.fromkeys([*own.values(), *map(scope.label, rows[:_NAMESAKES])])
-        if things := [label for label in labels if label.kind != "property"]:
+        # One who writes names with capitals does not mean the film Taken by "taken".
+        spelling = question[span.start : span.end]
+        common = capitalises and spelling.isascii() and spelling.isalpha() and spelling.islower()
+        if things := [
+            it for it in labels if it.kind == "class" or (it.kind == "entity" and not (common and it.text.istitle()))
+        ]:
             links.append(Link(span.start, span.end, span.key, things))
     return links + list(_loose(scope, question, links))
 
 
 def outermost(links: Sequence[Link]) -> list[Link]:
-    return [link for link in links if not any(link.lies_in(other) for other in links)]
+    """Those that lie inside no longer one, in the question's order."""
+    kept: list[Link] = []
+    for it in sorted(links, key=lambda it: (it.start, -it.end)):
+        if not kept or it.end > kept[-1].end or (it.start, it.end) == (kept[-1].start, kept[-1].end):
+            kept.append(it)
+    return kept
 
 
 def _loose(scope: Scope, question: str, exact: list[Link]) -> Iterator[Link]:
@@ -85,7 +93,8 @@ def _loose(scope: Scope, question: str, exact: list[Link]) -> Iterator[Link]:
 
 def _is_telling(run: re.Match[str]) -> bool:
     """Any question starts with a capital, so that says nothing unless the word is all there is."""
-    return run.start() > 0 or not run[0].isascii() or run[0] == run.string.rstrip("?. ")
+    telling = run.start() > 0 or not run[0].isascii() or run[0] == run.string.rstrip("?. ")
+    return telling and run[0].lower() not in MONTHS
 
 
 def _place(run: re.Match[str], piece: str) -> tuple[int, int]:

@@ -17,12 +17,13 @@ from builder.search.scope import Scope
 from builder.store.plans import is_row
 from builder.store.search import unnamed_heads
 
-_MOST_OTHER_WORDS = 4
-"""A question that says more than this beside the class and its conditions is not asking for the class."""
+_MOST_OTHER_WORDS = 6
+"""A question that says more than this beside its names and conditions is not asking for a list."""
 _MOST_SCANNED = 20_000
 """Up to this many members, every text property is searched for a word of the question. Beyond, only a named one."""
 _BEST_FEW = 10
 _AND = re.compile(r",? (?:and|or) |, |[와과랑] | 및 ")
+_VERB_ENDING = re.compile(r"인가(?:요)?\??$")
 _IDENTIFIER = re.compile(r"(?:\b[Ii]|I)[Dd]$|[Cc]ode$|번호$|코드$")
 _YEAR = re.compile(r"year|[연년]도", re.IGNORECASE)
 
@@ -35,10 +36,11 @@ def listings(scope: Scope, question: str, spans: list[Span], links: list[Link]) 
     links = [*links, *_heads(scope, question, spans)] if request.enumerates else links
     free = outermost([it for it in links if not any(start < it.end and it.start < end for start, end in taken)])
     classes = [it for it in free if any(label.kind == "class" for label in it.labels) and it.key]
+    classes = [it for it in classes if question.isascii() or not _VERB_ENDING.match(question, it.start)]
     if not classes or not (taken or classes[0].end - classes[0].start >= len(question.rstrip("?. "))):
         return []
     rest = _without(question, taken)
-    if len(_telling_words(question, _without(rest, [(it.start, it.end) for it in free]))) > _MOST_OTHER_WORDS:
+    if len(_telling_words(question, _without(rest, [(it.start, it.end) for it in titles]))) > _MOST_OTHER_WORDS:
         return []
     # The noun that is asked about comes first in English, and last in Korean.
     classes.sort(key=lambda it: it.start if question.isascii() else -it.start)
@@ -65,6 +67,7 @@ class _Enquiry:
         self._shown: dict[str, Value] = {}
         self._conditions: list[str] = []
         self._ignored: list[str] = []
+        self._measures = 0
 
     def answer(self, request: Request, entities: list[Link]) -> Listing | None:
         members = self._members
@@ -76,9 +79,23 @@ class _Enquiry:
         for link in entities:
             self._linked(link)
         ordered = self._order(request.order) if request.order else None
-        if (request.bounds or request.order) and not request.enumerates and not self._shown and not self._conditions:
+        self._ignored += _telling_words(self._question, self._rest)
+        if not self._is_meant(request, entities):
             return None
         return self._listing(ordered, request.order.take or _BEST_FEW if ordered and request.order else MAX_MEMBERS)
+
+    def _is_meant(self, request: Request, entities: list[Link]) -> bool:
+        """Whether the listing is close enough to the question to be worth showing.
+
+        Names found in text are never complete, so they must fit better than rows: "how many islands has Japan"
+        is not answered by the islands that the documents happen to name.
+        """
+        if request.places and not request.enumerates and not self._measures:
+            return False
+        if self._members.rows:
+            return len(self._ignored) <= 2
+        unused = [it for it in entities if it.key and "\0" not in self._rest[it.start : it.end]]
+        return len(self._ignored) <= 1 and not unused and (self._kept != set() or not self._ignored)
 
     def _bound(self, bound: Bound) -> None:
         if not (found := self._measured(bound, bound.value.unit)):
@@ -96,6 +113,7 @@ class _Enquiry:
         kept = {member: value for member, value in values if satisfies(value, bound.operator, limit)}
         self._narrow(kept, f"{verb.text} {bound.operator} {written(limit)}")
         self._shown |= kept
+        self._measures += 1
 
     def _order(self, order: Order) -> list[str] | None:
         if not (found := self._measured(order, "")):
@@ -105,6 +123,7 @@ class _Enquiry:
         ranked.sort(key=lambda pair: pair[0])
         ranked.sort(key=lambda pair: magnitude(pair[1]), reverse=order.highest)
         self._shown = dict(reversed(ranked))
+        self._measures += 1
         ends = ("latest", "earliest") if order.temporal else ("highest", "lowest")
         self._narrow(self._shown, f"{ends[not order.highest]} {verb.text} first")
         return list(dict.fromkeys(member for member, _ in ranked))
@@ -191,7 +210,7 @@ class _Enquiry:
         return Listing(
             of=shown(self._class),
             conditions=self._conditions,
-            ignored=self._ignored + _telling_words(self._question, self._rest),
+            ignored=self._ignored,
             total=rows + len(names),
             rows=rows,
             names=len(names),

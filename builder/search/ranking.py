@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 from builder.search.index.entries import Card, decode_card
-from builder.search.index.segment import Floats
+from builder.search.index.segment import Floats, Ints
 from builder.search.scope import Scope
 from builder.search.seeds import Pool, Seeds
 from builder.search.walk import Step
@@ -42,15 +42,12 @@ def choose(scope: Scope, seeds: Seeds, chances: Floats, steps: list[Step], count
     cards = [decode_card(scope.chunks.payload(row)) for row in rows]
     picked = _diverse(mass[best], cards, count or MOST_ADAPTIVE)
     floor = 0 if count or not picked else picked[0][1] * ADAPTIVE_FLOOR
+    picked = [(at, score) for at, score in picked if score >= floor]
+    places = best[[at for at, _ in picked]]
+    paths = _paths(scope, seeds, steps, pool.rows[places], mass[places])
     return [
-        Pick(
-            int(pool.ids[best[at]]),
-            cards[at].document,
-            float(f"{score:.5g}"),
-            _path(scope, seeds, steps, rows[at], float(mass[best[at]])),
-        )
-        for at, score in picked
-        if score >= floor
+        Pick(chunk, cards[at].document, float(f"{score:.5g}"), path)
+        for (at, score), chunk, path in zip(picked, pool.ids[places].tolist(), paths, strict=True)
     ]
 
 
@@ -72,16 +69,19 @@ def _diverse(scores: Floats, cards: list[Card], count: int) -> list[tuple[int, f
     return picked
 
 
-def _path(scope: Scope, seeds: Seeds, steps: list[Step], row: int, mass: float) -> list[str]:
-    """The channels that found a chunk, and the hop that brought it most, if that was much."""
-    path = seeds.reasons(row)
-    arrivals = [(step, place) for step in steps if (place := int(step.pool.places(np.asarray(row)))) >= 0]
-    pushes = [(step.pushed[:, place].tolist(), step, place) for step, place in arrivals]
-    if pushes:
-        pushed, step, place = max(pushes, key=lambda it: max(it[0]))
-        if not path or max(pushed) > mass / 4:
-            hop = step.follow(pushed.index(max(pushed)), place)
-            documents = [decode_card(scope.chunks.payload(it)).document for it in hop.trail[:-1]]
+def _paths(scope: Scope, seeds: Seeds, steps: list[Step], rows: Ints, mass: Floats) -> list[list[str]]:
+    """The channels that found each chunk, and the hop that brought it most, if that was much."""
+    paths = list(seeds.reasons(rows).values())
+    if not steps:
+        return paths
+    sources = [(step, step.pool.places(rows), anchor) for step in steps for anchor in range(len(step.anchors))]
+    pushed = np.array([step.pushed[anchor, places] * (places >= 0) for step, places, anchor in sources])
+    much = (pushed.max(axis=0) > mass / 4).tolist()
+    for at, source in enumerate(pushed.argmax(axis=0).tolist()):
+        if much[at] or not paths[at]:
+            step, places, anchor = sources[source]
+            hop = step.follow(anchor, places[at])
+            documents = [decode_card(scope.chunks.payload(row)).document for row in hop.trail[:-1]]
             stops = [part for pair in zip(documents, hop.via, strict=True) for part in pair if part]
-            path.append(f"hop: {' → '.join(stops)}")
-    return path
+            paths[at].append(f"hop: {' → '.join(stops)}")
+    return paths

@@ -19,6 +19,7 @@ SEEDS = 40
 """From each channel, unless more passages are asked for."""
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.6
 """BM25's k1 and b."""
+_MOST_REASONS = 5
 _CLASS_WORTH = 0.1
 """Beside an entity's 1. A common noun that the question shares with a chunk is in its BM25 score already."""
 
@@ -111,13 +112,18 @@ class Seeds:
         odds = np.exp(odds - odds.max(initial=-np.inf))
         return signals, odds / odds.sum()
 
-    def reasons(self, row: int) -> list[str]:
-        """The channels that put this chunk forward."""
-        found = [channel for channel in ("vector", "lexical") if row in self.found.get(channel, NOTHING)]
-        topics = [self._topics[at] for at in self._topic_hits.features[self._topic_hits.rows == row]]
-        names = [self._names[at] for at in self._name_hits.features[self._name_hits.rows == row]]
-        found += [f"about: {text}" for text in dict.fromkeys(topics)]
-        return found + [f"names: {text}" for text in dict.fromkeys(names) if text not in topics][:3]
+    def reasons(self, rows: Ints) -> dict[int, list[str]]:
+        """For each of these chunks, the channels that put it forward, and the question's names that it has."""
+        found: dict[int, list[str]] = {row: [] for row in rows.tolist()}
+        for channel in ("vector", "lexical"):
+            for row in found.keys() & self.found.get(channel, NOTHING).tolist():
+                found[row].append(channel)
+        for role, hits, labels in (("about", self._topic_hits, self._topics), ("names", self._name_hits, self._names)):
+            here = np.isin(hits.rows, rows)
+            for place, row in zip(hits.features[here].tolist(), hits.rows[here].tolist(), strict=True):
+                if not {f"about: {labels[place]}", f"{role}: {labels[place]}"}.intersection(found[row]):
+                    found[row].append(f"{role}: {labels[place]}")
+        return {row: path[:_MOST_REASONS] for row, path in found.items()}
 
     def _match_terms(self, terms: list[str], count: int) -> None:
         chunks = self._scope.chunks

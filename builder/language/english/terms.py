@@ -14,7 +14,7 @@ _JOINERS = re.compile(r"(?<=\b[^\W\d])\.|['’ʻʼ](?!s$)|(?<=\d),(?=\d{3})|['�
 _STOP_CODES = frozenset("atheiblo4c|k")
 _STOP_WORDS = frozenset(["in", "on", "at", "by", "to", "from", "with", "as", "what", "did", "does", "do", "this"])
 _LONGEST_TERM = 40
-_LONGEST_NAME = 16
+_LONGEST_NAME, _LONGEST_CLASS = 16, 5
 """In tokens."""
 
 
@@ -52,11 +52,11 @@ def parse_question(text: str) -> Question:
     spans: dict[Span, None] = {}
     for position, first in enumerate(tokens):
         content = False
-        for last in tokens[position : position + _LONGEST_NAME]:
+        for length, last in enumerate(tokens[position : position + _LONGEST_NAME], 1):
             content = content or bool(_TERMS[last[0]]) or (last.start() > 0 and last[0][0].isupper())
             if content:
                 start, end = first.start(), last.end()
-                for proper in (True, False):
+                for proper in (True, False) if length <= _LONGEST_CLASS else (True,):
                     if key := name_key(text[start:end], proper):
                         spans[Span(start, end, key)] = None
     return Question(" ".join(search_terms(text)), list(spans))
