@@ -15,10 +15,8 @@ MAX_RELATIONS = 12
 MAX_REPLY_TOKENS = 2000
 
 INSTRUCTIONS = f"""\
-List the relations that the passage states between the things that it names. Reply with JSON only. For the passage \
-"Arden Mills buys wool from Keel Farm. Prices rose." the reply is:
-{{"relations": [{{"subject": "Arden Mills", "predicate": "buys from", "object": "Keel Farm", \
-"quote": "Arden Mills buys wool from Keel Farm."}}]}}
+List the relations that the passage states between the things that it names. Reply with JSON only:
+{{"relations": [{{"subject": "...", "predicate": "...", "object": "...", "quote": "..."}}]}}
 
 - subject, object: one of the known names where it fits; otherwise a name, date or amount as the passage writes it.
 - predicate: one of the known predicates if it means the same; otherwise one to three words in the passage's \

@@ -135,9 +135,9 @@ class Curation(RuleBasedStateMachine):
 
     def teardown(self):
         fresh = self.new_collection()
-        add(fresh, self.texts)
         self.grown.decisions.export(file := io.BytesIO())
         fresh.decisions.load(file.getvalue())
+        add(fresh, self.texts)
         for collection in (self.grown, fresh) if self.model else ():
             before = export(collection)
             collection.relations.configure(model=self.model, budget=0)
@@ -155,4 +155,4 @@ def test_any_history_gives_the_fresh_graph(database_url):
     with LlmServer(read_by_a_model) as llm, Builder(llm_url=llm.url) as builder:
         quick = settings(max_examples=8, stateful_step_count=14, phases=[Phase.generate])
         run_state_machine_as_test(lambda: Curation(builder, llm, seen), settings=quick)
-    assert seen >= {"merge", "split", "glossary", "undo", "reply", "rebuild"}
+    assert len(seen) >= 10, "too many decisions were refused for the histories to prove much"

@@ -50,7 +50,9 @@ class Term(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, 
             return self.id
         if not (key := language.name_key(self.spelling, self.kind != "class")):
             raise InputError(f"{self.spelling[:60]!r} cannot be a name: it has no letter or digit")
-        return PROPERTY_PREFIX + key if self.kind == "property" else language.qualified(key, self.qualifier)
+        if self.kind == "property":
+            return PROPERTY_PREFIX + key
+        return language.qualified(key, self.qualifier) if self.qualifier else key
 
 
 class Saying(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
