@@ -52,6 +52,14 @@ def measure_slices(collection: Collection, cases: list[Case], budget: int) -> No
     print(f"budget {budget}: {held}/{len(cases)} slices hold every term; {fmean(sizes):.0f} tokens on average")
 
 
+def measure_queries(collection: Collection, cases: list[Case]) -> None:
+    report = collection.agent.eval(cases, direct=True)
+    for outcome in report.outcomes:
+        if not outcome.passed:
+            print(f"    {outcome.question} {outcome.problem}")
+    print(f"SPARQL equals SQL: {report.total.passed}/{len(cases)}; median {report.total.median_ms:.0f} ms")
+
+
 def main(database: Path, corpus: list[str]) -> None:
     cases = read_cases(database)
     with (
@@ -61,16 +69,12 @@ def main(database: Path, corpus: list[str]) -> None:
         collection = builder.collection("chinook")
         collection.sources.add("chinook", f"sqlite:///{database}")
         collection.sources.ingest()
+        measure_queries(collection, cases)  # first, since documents add members to classes such as artist
         collection.add(*corpus)
         with collection.view() as view:
             print(f"{view.counts().classes:,} classes, {view.counts().properties:,} properties")
         for budget in BUDGETS:
             measure_slices(collection, cases, budget)
-        report = collection.agent.eval(cases, direct=True)
-        for outcome in report.outcomes:
-            if not outcome.passed:
-                print(f"    {outcome.question} {outcome.problem}")
-        print(f"SPARQL equals SQL: {report.total.passed}/{len(cases)}; median {report.total.median_ms:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from builder import Builder, InputError, NotFoundError, UnavailableError
-from builder.graph.decisions.actions import AddNode, Hide, Relate
+from builder.graph.decisions.actions import AddNode, Hide, Relate, SetParents
 from builder.query.ask.counts import mend_counts
 from builder.query.sparql.guard import Sparql
 from tests.agent.shop import MISSING_SOURCE, ORDERS_OF, declare
@@ -184,6 +184,14 @@ def test_text_relations_are_shown_for_a_linked_name(shop):
     shop.decisions.apply(Relate("Osprey", "owns", "Tern"))
     answer, prompts = ask(shop, "Whose is it?", plan("Tern"), "SELECT ?x { ?x :p:owns :tern }")
     assert "object of :p:owns" in prompts[1] and answer.text == "Osprey"
+
+
+def test_a_class_of_rows_and_names_is_flagged_in_the_slice_and_the_answer(shop):
+    shop.decisions.apply(AddNode("Osprey", "entity"))
+    shop.decisions.apply(SetParents("Osprey", ("supplier",)))
+    answer, prompts = ask(shop, "How many suppliers?", plan(), "SELECT (COUNT(*) AS ?n) { [] a :supplier }")
+    assert "class :supplier (rows and names from text" in prompts[1] and "class :product\n" in prompts[1]
+    assert answer.text == "3\nThe class Supplier holds names found in text as well as database rows."
 
 
 def test_a_verified_question_needs_no_model_and_a_near_one_is_shown_it(shop):

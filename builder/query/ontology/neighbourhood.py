@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import combinations
 
 from builder.language.evidence import DATATYPE_PREFIX
+from builder.store.plans import is_row
 from builder.store.view import Edge, GraphView
 
 FAN = 200
@@ -46,9 +47,10 @@ class Neighbourhood:
             self._offer([edge], scores[edge.subject])
             self.add_class(edge.object, scores[edge.subject] * 0.9)
         # Text states relations between names with no declaration, so only their use shows them.
-        for edge in self._view.outgoing(scores, ["relation", "value"], _FEW):
+        names = [node for node in scores if not is_row(node)]
+        for edge in self._view.outgoing(names, ["relation", "value"], _FEW):
             self._offer([Edge(edge.subject, "uses", edge.predicate, "")], scores[edge.subject] * 0.3)
-        for edge in self._view.incoming(scores, ["relation"], _FEW):
+        for edge in self._view.incoming(names, ["relation"], _FEW):
             self._offer([Edge(edge.object, "used", edge.predicate, "")], scores[edge.object] * 0.3)
 
     def add_properties(self, scores: Mapping[str, float]) -> None:

@@ -10,6 +10,7 @@ from builder.language.evidence import DATATYPE_PREFIX
 from builder.query.contract import metrics_of, prefixes_of
 from builder.query.sparql.text import compact
 from builder.rdf.triples import Vocabulary
+from builder.store.classes import mixed
 from builder.store.view import Edge, GraphView
 
 BUDGET, MIN_BUDGET, MAX_BUDGET = 1500, 50, 32_000
@@ -17,6 +18,7 @@ _LONGEST_COMMENT = 240
 _ALIASES = 3
 _CHEAPEST_LINE = 4
 _VERBS = {"type": "a", "subclass": "rdfs:subClassOf", "requires": "ops:requires"}
+_MIXED = " (rows and names from text; only rows have columns)"
 _PIECE = re.compile(r"[a-z]{1,4}|[A-Z]{1,2}|[^ ]")
 _SQUASHED = re.compile(r"[\W_]")
 
@@ -80,6 +82,7 @@ class _Writer:
     def __init__(self, view: GraphView, ids: set[str]) -> None:
         vocabulary, prefixes = Vocabulary(view.collection.domain), prefixes_of(view)
         self.terms: dict[str, SliceTerm] = {}
+        self._mixed = mixed(view, ids)
         self._notes: dict[str, tuple[tuple[str, ...], str]] = {}
         for key, node in view.nodes(ids - {""}).items():
             iri = vocabulary.iri(key).value
@@ -90,7 +93,7 @@ class _Writer:
             self._notes[metric.iri] = (), metric.definition
 
     def heading(self, key: str, room: int) -> str:
-        bare = f"{self.terms[key].kind} {self._named(key)}"
+        bare = f"{self.terms[key].kind} {self._named(key)}{_MIXED * (key in self._mixed)}"
         return whole if tokens(whole := bare + self._noted(key)) * 2 <= room else bare
 
     def line(self, edge: Edge) -> str:
