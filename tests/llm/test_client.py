@@ -58,6 +58,8 @@ def test_a_passing_fault_is_retried(llm, status):
         (Answer("insufficient_quota", status=429), UnavailableError, "429.*quota", 1),
         (Answer("bad key sk-secret", status=401), UnavailableError, r"401.*bad key \*\*\*", 1),
         (Answer(status=307, headers={"Location": "/elsewhere"}), UnavailableError, "307", 1),
+        (Answer("no such model", status=404), UnavailableError, "404.*no such model", 1),
+        (Answer("slow down", status=429), UnavailableError, "429.*slow down", 3),
         (Answer("too long", status=400), NoReplyError, "400.*too long", 1),
         (Answer(status=500), NoReplyError, "500", 3),
         (Answer(body="<html>"), NoReplyError, "does not answer as", 1),
