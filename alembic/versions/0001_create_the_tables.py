@@ -179,6 +179,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("collection", "digest", "model", "template", name=op.f("pk_llm_replies")),
     )
     op.create_table(
+        "mirrors",
+        sa.Column("collection", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("collection", name=op.f("pk_mirrors")),
+    )
+    op.create_table(
         "names",
         sa.Column("graph", sa.BigInteger(), nullable=False),
         sa.Column("id", KEY, nullable=False),
@@ -189,6 +195,15 @@ def upgrade() -> None:
         sa.Column("state", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("graph", "id", name=op.f("pk_names")),
         sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "registries",
+        sa.Column("collection", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("version", sa.BigInteger(), nullable=False),
+        sa.Column("digest", sa.Text(), server_default="", nullable=False),
+        sa.Column("declared", sa.Text(), server_default="{}", nullable=False),
+        sa.Column("triples", sa.Text(), server_default="", nullable=False),
+        sa.PrimaryKeyConstraint("collection", name=op.f("pk_registries")),
     )
     op.create_table(
         "row_links",

@@ -62,11 +62,14 @@ class Builder:
 
     def delete_collection(self, name: str) -> None:
         """Deletes a collection with its documents, graph, decisions and history. It cannot be undone."""
+        from builder.api.sources import clean_up
+
         collection = self.collection(name, create=False)
         with self.database.write() as connection:
             collections.drop(connection, collection.id)
         self._opened.pop(collection.uid, None)
         shutil.rmtree(collection.cache, ignore_errors=True)
+        clean_up(collection)
 
     def sweep(self, *, wait: bool = True) -> list[Job]:
         """Starts all work that is missed, abandoned or scheduled, and returns those jobs."""

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from sqlalchemy import Connection
 
+from builder.api.health import Health, health
 from builder.pipeline.work import SWEEP_SECONDS
+from builder.settings import Settings
 from builder.store import collections, folders, jobs, uploads
 from builder.store.collections import CollectionRecord
 from builder.store.folders import Folder
@@ -34,6 +36,8 @@ class CollectionStatus(Struct):
     remaining_chunks: int
     """An estimate from the chunks a document so far: pending documents have not been read yet."""
     seconds_left: float | None
+    health: Health
+    """Of its sources and its mirror."""
     folders: list[Folder]
     """Those that the sweep watches."""
     jobs: list[Job]
@@ -44,13 +48,13 @@ class Status(Struct):
     collections: list[CollectionStatus]
     last_sweep: float | None
     problems: list[str]
-    """An overdue sweep and stuck jobs: what `status --check` fails on."""
+    """An overdue sweep, stuck jobs, failing sources or a failing mirror: what `status --check` fails on."""
 
 
 def read_status(builder: "Builder", only: int | None) -> Status:
     with builder.database.read() as connection:
         records = collections.every(connection) if only is None else [collections.get(connection, only)]
-        described = [_describe(connection, record) for record in records]
+        described = [_describe(connection, record, builder.settings) for record in records]
         last_sweep = jobs.last_sweep(connection)
     now = time.time()
     problems = [
@@ -59,6 +63,7 @@ def read_status(builder: "Builder", only: int | None) -> Status:
         for job in it.jobs
         if job.finished is None and (silence := now - max(job.heartbeat, job.created)) > STUCK_SECONDS
     ]
+    problems += [f"{it.name}: {problem}" for it in described for problem in it.health.problems()]
     if last_sweep is None and builder.settings.broker_url:
         problems.append("no sweep has run yet: start Celery beat, or run `ontobuild sweep` from cron")
     elif last_sweep is not None and now - last_sweep > OVERDUE_SECONDS:
@@ -66,7 +71,7 @@ def read_status(builder: "Builder", only: int | None) -> Status:
     return Status(described, last_sweep, problems)
 
 
-def _describe(connection: Connection, record: CollectionRecord) -> CollectionStatus:
+def _describe(connection: Connection, record: CollectionRecord, settings: Settings) -> CollectionStatus:
     backlog, latest = uploads.backlog(connection, record.id), jobs.latest(connection, record.id)
     remaining = round(backlog.pending * (record.chunks / record.documents if record.documents else 1))
     build = next((job for job in latest if job.kind == "build" and job.finished is None), None)
@@ -81,6 +86,7 @@ def _describe(connection: Connection, record: CollectionRecord) -> CollectionSta
         backlog,
         remaining,
         _forecast(build, record, backlog.pending) if build else None,
+        health(connection, record, settings),
         folders.watched(connection, record.id),
         latest,
     )

@@ -63,7 +63,9 @@ def sweep(detach: bool) -> None:
 @click.argument("name", metavar="[COLLECTION]", required=False)
 @json_option
 @click.option("--watch", is_flag=True, help="Keep it on screen, live.")
-@click.option("--check", is_flag=True, help="Exit with 1 if the sweep is overdue or a job is stuck.")
+@click.option(
+    "--check", is_flag=True, help="Exit with 1 for an overdue sweep, a stuck job, or a failing source or mirror."
+)
 def status(name: str | None, as_json: bool, watch: bool, check: bool) -> None:
     """Show counts, backlog, and the stages of the latest jobs."""
     builder = open_builder()

@@ -61,12 +61,14 @@ def status_lines(status: "Status") -> Iterator[str]:
     for collection in status.collections:
         yield counts_line(collection)
         yield from backlog_lines(collection)
+        if lag := collection.health.mirror:
+            yield f"  mirror {lag.url}: {counted(lag.behind, 'version') + ' behind' if lag.behind else 'current'}"
         for folder in collection.folders:
             yield printable(f"  watching {folder.path}{': ' + folder.error if folder.error else ''}")
         for job in collection.jobs:
             yield from job_lines(job)
     yield f"last sweep: {duration(time.time() - status.last_sweep) + ' ago' if status.last_sweep else 'never'}"
-    yield from (f"PROBLEM: {problem}" for problem in status.problems)
+    yield from (f"PROBLEM: {printable(problem)}" for problem in status.problems)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from builder.store.jobs import Job
 
 def sweep(database: Database, settings: Settings) -> list[int]:
     """Opens a job for all work that has none, and returns every open job, abandoned ones included."""
+    database.end_stalled_writes()
     with database.read() as connection:
         wanted = [kind for kind in kinds.KINDS if kinds.module(kind).due(connection, settings)]
     with database.write() as connection:

@@ -89,6 +89,7 @@ class Work:
     def _beat(self, over: threading.Event) -> None:
         while not over.wait(HEARTBEAT_SECONDS):
             try:
+                self.database.end_stalled_writes()  # this step may be waiting for one
                 with self.database.write() as connection:
                     if renew := self.renew:
                         renew(connection)

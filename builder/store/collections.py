@@ -6,11 +6,9 @@ from msgspec import Struct
 from sqlalchemy import Connection, delete, insert, select, tuple_, update
 
 from builder.errors import NotFoundError
-from builder.store.dialect import is_postgres, upsert
+from builder.store.dialect import upsert
 from builder.store.schema import all_tables
 from builder.store.tables import collections, graphs
-
-LEASE_SECONDS = 120
 
 
 class CollectionRecord(Struct, frozen=True):
@@ -42,13 +40,7 @@ def get(connection: Connection, collection: int, *, locked: bool = False) -> Col
 
 
 def lease(connection: Connection, collection: int) -> CollectionRecord:
-    """Makes this transaction the collection's one writer.
-
-    The server ends the session of a holder that stalls, so a paused worker blocks nobody for long and can never
-    commit late. In SQLite every write transaction is the only one already.
-    """
-    if is_postgres(connection):
-        connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = {int(LEASE_SECONDS * 1000)}")
+    """Makes this transaction the collection's one writer, until it ends or stalls; see `database.LEASE_SECONDS`."""
     return get(connection, collection, locked=True)
 
 

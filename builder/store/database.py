@@ -14,6 +14,15 @@ from builder.errors import InputError, UnavailableError
 from builder.settings import Settings
 from builder.store import schema
 
+LEASE_SECONDS: float = 120
+"""PostgreSQL ends a write whose client is silent for this long: a paused worker blocks nobody, nor commits late."""
+
+_STALLED = """
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND usename = current_user AND application_name = 'ontobuild'
+      AND state = 'active' AND wait_event_type = 'Client' AND backend_xid IS NOT NULL
+      AND state_change < now() - make_interval(secs => %s)
+"""
 _PRAGMAS = ("synchronous = FULL", "foreign_keys = ON", "cache_size = -65536", "journal_size_limit = 67108864")
 
 
@@ -26,7 +35,8 @@ def connect(address: str) -> Engine:
         ) from error
     if url.get_backend_name() in ("postgresql", "postgres"):
         # No prepared statements: PgBouncer may not keep them, and a plan made for an empty table outlives it.
-        options = {"prepare_threshold": None} | ({} if "connect_timeout" in url.query else {"connect_timeout": 10})
+        options = {"prepare_threshold": None, "application_name": "ontobuild"}
+        url = url.update_query_dict({"connect_timeout": url.query.get("connect_timeout", "10")})  # type: ignore[dict-item]
         url = url.set(drivername="postgresql+psycopg")
         return create_engine(url, pool_pre_ping=True, max_overflow=20, hide_parameters=True, connect_args=options)
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
@@ -80,7 +90,17 @@ class Database:
         with self._explained(), self._turn(), self.engine.begin() as connection:
             if self._file:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.exec_driver_sql(
+                    f"SET LOCAL idle_in_transaction_session_timeout = {LEASE_SECONDS * 1000:.0f}"
+                )
             yield connection
+
+    def end_stalled_writes(self) -> None:
+        """The server's own timeout misses a client that was paused in the middle of a statement, such as a COPY."""
+        if not self._file:
+            with self.read() as connection:
+                connection.exec_driver_sql(_STALLED, (LEASE_SECONDS,))
 
     def close(self) -> None:
         self.engine.dispose()

@@ -10,7 +10,8 @@ from builder.documents import from_text
 from builder.graph.writer import writing
 from builder.pipeline import build, intake, rebuild
 from builder.pipeline.steps import run_step
-from builder.store import collections, jobs
+from builder.store import collections, jobs, tables
+from builder.store.dialect import Bulk
 from tests.graphs import add, export, fresh
 from tests.texts import corpus
 
@@ -161,7 +162,9 @@ def test_a_cancelled_rebuild_stays_cancelled(builder, collection):
 
 def test_an_idle_sweep_asks_a_fixed_number_of_queries_and_writes_only_its_time(builder):
     statements = []
-    event.listen(builder.database.engine, "before_cursor_execute", lambda _c, _k, sql, *_: statements.append(sql))
+    event.listen(
+        builder.database.engine, "before_cursor_execute", lambda _c, _k, sql, *_: statements.append(sql.strip())
+    )
 
     def idle():
         statements.clear()
@@ -173,7 +176,7 @@ def test_an_idle_sweep_asks_a_fixed_number_of_queries_and_writes_only_its_time(b
     for number in range(20):
         add(builder.collection(f"c{number}"), corpus(1))
     assert idle() == few
-    assert [sql.split()[2] for sql in few if not sql.startswith(("SELECT", "BEGIN"))] == ["sweeps"]
+    assert [sql.split()[2] for sql in few if not sql.startswith(("SELECT", "BEGIN", "SET"))] == ["sweeps"]
 
 
 def test_a_sweep_with_only_a_removal_removes_that_share(builder, collection):
@@ -195,11 +198,16 @@ def test_check_fails_for_a_stuck_job_and_an_overdue_sweep(builder, collection, c
 
 
 @pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
-def test_a_writer_paused_past_its_lease_blocks_nobody_and_cannot_commit(collection, monkeypatch):
-    with pytest.raises(UnavailableError), monkeypatch.context() as patch:
-        patch.setattr(collections, "LEASE_SECONDS", 0.2)
-        with writing(collection.database, collection.id) as writer:
-            collections.change(writer.connection, collection.id, domain="late")
-            patch.undo()
+@pytest.mark.parametrize("in_a_copy", [False, True])
+def test_a_writer_paused_past_its_lease_blocks_nobody_and_cannot_commit(collection, monkeypatch, in_a_copy):
+    class Paused(list):
+        def __iter__(self):
             add(collection, corpus(1))
+            return super().__iter__()
+
+    monkeypatch.setattr("builder.store.database.LEASE_SECONDS", 1.5)
+    with pytest.raises(UnavailableError), writing(collection.database, collection.id) as writer:
+        collections.change(writer.connection, collection.id, domain="late")
+        rows = Paused([("parent", "child")])
+        Bulk(writer.connection, tables.wishes, graph=0).insert("parent child", rows if in_a_copy else list(iter(rows)))
     assert (collection.status().domain, collection.status().documents) == ("test", 1)
