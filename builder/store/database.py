@@ -7,7 +7,7 @@ from typing import Any
 
 from filelock import FileLock
 from platformdirs import user_cache_path
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, ExceptionContext, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 
 from builder.errors import InputError, UnavailableError
@@ -56,6 +56,12 @@ def _connect_sqlite(path: Path) -> Engine:
     def configure(connection: Any, _record: object) -> None:
         for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "handle_error")
+    def roll_back_on_interrupt(context: ExceptionContext) -> None:
+        # SQLAlchemy would close the connection instead, and one closed in mid-statement keeps its write lock.
+        if isinstance(context.original_exception, KeyboardInterrupt | SystemExit):
+            context.is_disconnect = False
 
     return engine
 

@@ -55,9 +55,7 @@ def test_no_small_change_grows_with_the_collection(database_url, tmp_path, monke
     crm.execute("CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT)")
 
     def customers(count):
-        crm.execute(
-            f"WITH n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < {count}) INSERT INTO customers (name) SELECT 'Sam Lee' FROM n"
-        )
+        crm.execute("INSERT INTO customers (name) VALUES " + ", ".join(["('Sam Lee')"] * count))
 
     def costs(mark):
         """Each change also pays for its delta on the mirror."""

@@ -214,6 +214,7 @@ def test_a_restored_backup_is_whole_and_no_index_remembers_the_future(database_u
     else:
         copy(backup, file)
     with Builder() as builder:
-        assert export(collection := builder.collection("c")) == before
+        collection = builder.collection("c")
+        assert export(collection) == before
         add(collection, {"other": "Northwind Thermal makes fuel cells."})  # the same version number as "lost" had
         assert found(collection) == {"kept", "other"}

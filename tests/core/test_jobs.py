@@ -120,6 +120,23 @@ def test_an_interrupted_add_resumes_at_once(collection, monkeypatch):
     assert collection.status().documents == 3
 
 
+def test_an_interrupt_in_the_middle_of_a_statement_leaves_no_lock(collection):
+    def interrupt(cursor, statement, parameters, context):
+        if "links" in statement or 'FROM "names"' in statement:
+            cursor.execute("SELECT 1 UNION SELECT 2")  # left unfinished
+            raise KeyboardInterrupt
+
+    hooks = [(collection.database.engine, name, interrupt) for name in ("do_execute", "do_executemany")]
+    for hook in hooks:
+        event.listen(*hook)
+    with pytest.raises(KeyboardInterrupt):
+        add(collection, corpus(3))
+    for hook in hooks:
+        event.remove(*hook)
+    step(collection, queue(collection, corpus(3)))
+    assert collection.status().documents == 3
+
+
 def test_a_slow_worker_cannot_bring_back_an_older_version(builder, collection, monkeypatch):
     analyse, overtaken = language.analyse, []
 
