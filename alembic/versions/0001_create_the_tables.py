@@ -121,6 +121,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("graph", "unit", name=op.f("pk_evidence")),
     )
     op.create_table(
+        "examples",
+        sa.Column("collection", sa.BigInteger(), nullable=False),
+        sa.Column("id", KEY, nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("query", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("saved", sa.Double(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("collection", "id", name=op.f("pk_examples")),
+    )
+    op.create_table(
         "folders",
         sa.Column("collection", sa.BigInteger(), nullable=False),
         sa.Column("path", KEY, nullable=False),

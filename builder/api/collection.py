@@ -15,7 +15,7 @@ from builder.documents import Upload
 from builder.documents.folders import absolute
 from builder.errors import InputError, NotFoundError, UnavailableError
 from builder.graph.writer import writing
-from builder.pipeline import control, intake, kinds, rebuild, sync
+from builder.pipeline import control, intake, rebuild, sync
 from builder.pipeline.intake import Receipt
 from builder.pipeline.steps import request_due
 from builder.store import collections, folders, jobs, uploads
@@ -201,9 +201,7 @@ class Collection:
     def follow_up(self, *, wait: bool) -> None:
         """Starts the mirror and the registry sync, after a change that no job made."""
         with self.database.write() as connection:
-            following = request_due(
-                connection, self.settings, [k for k in ("mirror", "registry") if k in kinds.KINDS], self.id
-            )
+            following = request_due(connection, self.settings, ("mirror", "registry"), self.id)
         # With a broker they are the workers' concern: the change itself is done.
         self.builder.runner.run(following, wait=wait and not self.settings.broker_url)
 

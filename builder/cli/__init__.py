@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import importlib.util
 import logging
 
 import click
@@ -22,7 +21,6 @@ COMMANDS = {
     "agent": ("ontology", "sparql", "example", "ask", "eval", "mcp"),
     "serve": ("serve", "token"),
 }
-COMMANDS = {m: c for m, c in COMMANDS.items() if importlib.util.find_spec(f"builder.cli.{m}")}
 
 
 class Commands(click.Group):
@@ -34,9 +32,7 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         for module, names in COMMANDS.items():
             if cmd_name in names:
-                command: click.Command | None = getattr(
-                    importlib.import_module(f"builder.cli.{module}"), cmd_name, None
-                )
+                command: click.Command = getattr(importlib.import_module(f"builder.cli.{module}"), cmd_name)
                 return command
         return None
 

@@ -6,6 +6,9 @@ from builder.graph.ledger import Ledger
 from builder.graph.tally import IS_A_OF
 from builder.store.graph import HEAD, STATED, Name, Parent, Said, Spelling
 
+MUCH_USED = (25, 250)
+"""At each of these numbers of chunks, a class with no head needs one more statement before it takes a parent."""
+
 
 def elect(ledger: Ledger, key: str) -> None:
     root = ledger.edit(key)
@@ -75,6 +78,11 @@ def _aliases(spellings: dict[Spelling, int], label: str) -> tuple[str, ...]:
     return tuple(sorted({spelling for spelling, _, _ in spellings} - {label}))
 
 
+def _statements_needed(name: Name) -> int:
+    """A much-used bare noun has several senses and a large subtree: "plastics such as film" must not move it all."""
+    return 1 + sum(name.mentions >= mentions for mentions in MUCH_USED)
+
+
 def _hear(root: Name, said: dict[Said, int], decided: dict[str, str], heads: tuple[str, ...]) -> None:
     """Applies what the text states and what people decided."""
     ranked = sorted(said, key=lambda it: (-said[it], it))
@@ -85,7 +93,8 @@ def _hear(root: Name, said: dict[Said, int], decided: dict[str, str], heads: tup
     newest = {kind: rank for kind, _, rank in sorted(said, key=_by_rank)} if decided else {}
     root.fixed = tuple((part, newest[part]) for part in ("domain", "range") if part in decided)
     wishes: list[Parent] = [(head, HEAD) for head in heads]
-    wishes += [(parent, STATED) for kind, parent, _ in ranked if kind in stated]
+    needed = _statements_needed(root) if root.kind == "class" and not heads else 1
+    wishes += [(it[1], STATED) for it in ranked if it[0] in stated and (it[2] or said[it] >= needed)]
     if decided:
         wishes += sorted((parent, rank) for kind, parent, rank in said if kind == "parent" and rank == newest[kind])
         wishes += sorted((parent, -rank) for kind, parent, rank in said if kind == "unparent")

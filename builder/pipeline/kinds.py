@@ -1,7 +1,6 @@
 """Every kind of job, in the order that the sweep starts them. Each has a module of the same name beside this one."""
 
 import importlib
-import importlib.util
 from typing import Protocol, cast
 
 from sqlalchemy import Connection
@@ -21,7 +20,6 @@ KINDS = {
     "registry": ("mirror",),  # the contract triples
     "prune": (),  # the graph that a rebuild replaced
 }
-KINDS = {k: tuple(n for n in v if importlib.util.find_spec(f"builder.pipeline.{n}")) for k, v in KINDS.items() if importlib.util.find_spec(f"builder.pipeline.{k}")}  # fmt: skip  # noqa: E501
 
 SHARED = frozenset({"build"})
 """Kinds whose steps run on several workers at once. The others have one holder at a time."""

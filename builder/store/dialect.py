@@ -81,6 +81,8 @@ class Bulk:
         driver_error: type[Exception] = self._connection.dialect.loaded_dbapi.Error
         try:
             cursor: Any = self._connection.connection.cursor()
+            # For a type given by name, psycopg would pick a slower dumper written in Python.
+            cursor.adapters.register_dumper(bytes, cursor.adapters.get_dumper(bytes, "b"))
             with cursor, cursor.copy(f"COPY {target} FROM STDIN (FORMAT BINARY)") as copy:
                 copy.set_types([self._wire_type(column) for column in named])
                 owner, write = (self._owner,), copy.write_row

@@ -132,6 +132,16 @@ def test_a_cycle_gives_way_to_the_head_and_both_to_a_decision(collection):
     assert edges(collection) == {("pump", "heatpump")}
 
 
+def test_a_much_used_bare_noun_needs_a_second_statement_to_take_a_parent(collection):
+    stated = said(mention("film"), mention("plastic"), statements=[Statement("is_a", "film", "", "plastic")])
+    apply(collection, {0: stated})
+    assert edges(collection) == {("film", "plastic")}
+    apply(collection, dict.fromkeys(range(1, 25), said(mention("film"))))
+    assert edges(collection) == set()
+    apply(collection, {25: stated})
+    assert edges(collection) == {("film", "plastic")}
+
+
 def test_an_abbreviation_joins_its_full_name_only_while_it_has_one(collection):
     def abbreviates(full):
         return said(mention("abc", "entity"), mention(full, "entity"), statements=[Statement("alias", "abc", "", full)])
