@@ -42,8 +42,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("graph", "subject", "kind", "predicate", "object", "unit", name=op.f("pk_claims")),
         sqlite_with_rowid=False,
     )
-    op.create_index(op.f("ix_claims_graph_object"), "claims", ["graph", "object"], unique=False)
-    op.create_index(op.f("ix_claims_graph_predicate"), "claims", ["graph", "predicate"], unique=False)
+    op.create_index("ix_claims_object", "claims", ["graph", "object", "subject", "predicate", "unit"], unique=False)
+    op.create_index("ix_claims_predicate", "claims", ["graph", "predicate", "subject", "object", "unit"], unique=False)
     op.create_table(
         "collections",
         sa.Column("id", SERIAL, nullable=False),

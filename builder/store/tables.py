@@ -180,8 +180,9 @@ claims = Table(
     required("stop", Integer),
     required("rank", BigInteger),
     PrimaryKeyConstraint("graph", "subject", "kind", "predicate", "object", "unit"),
-    Index(None, "graph", "object"),
-    Index(None, "graph", "predicate"),
+    # Each goes on to the rest of the key, so that whichever the planner takes to delete one claim, it is one probe.
+    Index("ix_claims_object", "graph", "object", "subject", "predicate", "unit"),
+    Index("ix_claims_predicate", "graph", "predicate", "subject", "object", "unit"),
     sqlite_with_rowid=False,
 )
 
