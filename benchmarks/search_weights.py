@@ -61,7 +61,9 @@ def needed(scope, pool, question):
         documents = np.array([decode_card(scope.chunks.payload(row)).document for row in pool.rows.tolist()])
         return [documents == gold for gold in question["gold"]], documents
     texts = chunk_texts(scope.view, pool.ids.tolist())
-    return [np.array([phrase in texts[it] for it in pool.ids.tolist()]) for phrase in question["phrases"]], pool.ids
+    return [
+        np.array([phrase in texts[it] for it in pool.ids.tolist()], bool) for phrase in question["phrases"]
+    ], pool.ids
 
 
 def trace(scope, question, options):

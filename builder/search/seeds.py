@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ SEEDS = 40
 """From each channel, unless more passages are asked for."""
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.6
 """BM25's k1 and b."""
+_UNKNOWN_RARITY = 0.5
 _MOST_REASONS = 5
 _CLASS_WORTH = 0.1
 """Beside an entity's 1. A common noun that the question shares with a chunk is in its BM25 score already."""
@@ -74,6 +76,12 @@ class Seeds:
         self._closeness = None if vector is None else self._match_vector(vector, count)
         self._match_names(links, count)
         self.pool = Pool(chunks, *self.found.values())
+        self._matches = self.matches(self.pool)
+        self.wordiness = math.log(min(max(len(terms), 3), 10) / 6)
+        """0 for a question of six terms."""
+        # BM25 is sure when some chunk holds the whole question. One vector says less of a chunk the longer that is.
+        self._sureness = self._coverage(self._matches).max(initial=0)
+        self._dilution = min(max(_length(np.median(chunks.sizes(self.pool.rows))), 0), 1.3) if len(self.pool) else 0
 
     def best(self, rows: Ints, count: int) -> Ints:
         """Those of these rows in scope, cut to the best by vectors and BM25 if there are too many."""
@@ -89,13 +97,19 @@ class Seeds:
         return pool.table(self._term_hits, len(self.rarities), self._term_scores)
 
     def signals(self, pool: Pool, matches: Floats) -> Signals:
-        signals = {"vector": np.zeros(len(pool)) if self._closeness is None else self._standing(pool.rows)}
+        vector = np.zeros(len(pool)) if self._closeness is None else self._standing(pool.rows)
+        signals = {"vector": vector}
         if len(self.rarities):
+            coverage = self._coverage(matches)
             signals |= {
+                "vector_outvoted": vector * self._sureness**2,
+                "vector_diluted": vector * self._sureness * self._dilution,
                 "bm25": self._bm25[pool.rows],
-                "bm25_share": self._bm25[pool.rows] / self._best_bm25,
-                "coverage": (self.rarities[:, None] * (matches > 0)).sum(axis=0) / max(self.rarities.sum(), 1e-9),
-                "length": np.log(self._scope.chunks.sizes(pool.rows) + 10.0) - 4,
+                "bm25_share": self._bm25[pool.rows] / self._best_bm25 * self._sureness,
+                "coverage": coverage,
+                "complete": coverage**4,
+                "complete_long": coverage**4 * self.wordiness,
+                "length": _length(self._scope.chunks.sizes(pool.rows)) * self._sureness,
             }
         topics = pool.table(self._topic_hits, len(self._topics))
         return signals | {
@@ -107,7 +121,7 @@ class Seeds:
 
     def start(self) -> tuple[Signals, Floats]:
         """The signals of the seeds, and the chance that each is where the answer starts."""
-        signals = self.signals(self.pool, self.matches(self.pool))
+        signals = self.signals(self.pool, self._matches)
         odds = weighed(signals, START)
         odds = np.exp(odds - odds.max(initial=-np.inf))
         return signals, odds / odds.sum()
@@ -124,6 +138,11 @@ class Seeds:
                 if not {f"about: {labels[place]}", f"{role}: {labels[place]}"}.intersection(found[row]):
                     found[row].append(f"{role}: {labels[place]}")
         return {row: path[:_MOST_REASONS] for row, path in found.items()}
+
+    def _coverage(self, matches: Floats) -> Floats:
+        """The share of the question's terms, by rarity, that each chunk has. A term that none has counts too."""
+        whole = np.where(self.rarities > 0, self.rarities, _UNKNOWN_RARITY).sum()
+        return np.asarray(self.rarities @ (matches > 0) / (whole or 1))
 
     def _match_terms(self, terms: list[str], count: int) -> None:
         chunks = self._scope.chunks
@@ -187,6 +206,11 @@ class Seeds:
     def _best_in_scope(self, scores: Floats, count: int, above: float) -> Ints:
         inside = self._scope.inside
         return self._scope.chunks.best(scores if inside is None else np.where(inside, scores, above), count, above)
+
+
+def _length(terms: Any) -> Any:
+    """0 for a chunk of one short paragraph."""
+    return np.log(terms + 10.0) - 4
 
 
 def _topic_keys(link: Link) -> list[str]:

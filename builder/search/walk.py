@@ -115,7 +115,7 @@ class Step:
         stop = {"always": ones, "second": ones * (trails.shape[1] - 1), "about": about[trails[:, -1]]}
         if len(matches):
             # A question of few words and no rare ones seldom asks for two things.
-            stop["words"] = ones * math.log(min(max(len(matches), 3), 10) / 6)
+            stop["words"] = ones * seeds.wordiness
             stop["detail"] = ones * math.log(min(max(seeds.rarities.sum(), 1), 5) / 2.5)
             stop["uncovered"] = np.minimum(uncovered @ seeds.rarities, 3)
         return signals, stop
