@@ -13,7 +13,7 @@ from builder.store.tokens import Token
 LOCAL = Token("local", writes=True, collections=None)
 """Whoever reaches a private server before any token has been issued."""
 
-_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 _bearer = HTTPBearer(auto_error=False, description="From `ontobuild token create`.")
 
 

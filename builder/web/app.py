@@ -1,7 +1,5 @@
 """The application: routes, errors, and the console's files."""
 
-import importlib
-import importlib.util
 import mimetypes
 from collections.abc import Collection
 from importlib.metadata import version
@@ -16,7 +14,19 @@ from starlette.exceptions import HTTPException
 
 from builder import Builder
 from builder.errors import BuilderError, InputError, NotFoundError
-from builder.web import monitoring
+from builder.web import (
+    agent,
+    collections,
+    decisions,
+    documents,
+    graph,
+    jobs,
+    monitoring,
+    registry,
+    relations,
+    search,
+    sources,
+)
 from builder.web.access import authenticate
 from builder.web.guard import Guard, host_name
 from builder.web.routing import MAX_BODY_BYTES, Problem, json_response, with_schemas
@@ -24,18 +34,7 @@ from builder.web.routing import MAX_BODY_BYTES, Problem, json_response, with_sch
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1"})
 
 _CONSOLE = Path(__file__).with_name("console")
-_ROUTES = (
-    "collections",
-    "documents",
-    "jobs",
-    "graph",
-    "search",
-    "decisions",
-    "relations",
-    "sources",
-    "registry",
-    "agent",
-)
+_ROUTES = (collections, documents, jobs, graph, search, decisions, relations, sources, registry, agent)
 
 
 def create_app(builder: Builder, *, loopback: str | None = "127.0.0.1", allowed_hosts: Collection[str] = ()) -> FastAPI:
@@ -47,10 +46,8 @@ def create_app(builder: Builder, *, loopback: str | None = "127.0.0.1", allowed_
     app.state.closing = lambda: False  # tells event streams, which never end by themselves
     hosts = LOOPBACK | public | {loopback or "localhost"} if loopback or public else None
     app.add_middleware(Guard, hosts=hosts, public=public)
-    for name in _ROUTES:
-        if importlib.util.find_spec(f"builder.web.{name}"):
-            router = importlib.import_module(f"builder.web.{name}").router
-            app.include_router(router, prefix="/api", dependencies=[Depends(authenticate)])
+    for module in _ROUTES:
+        app.include_router(module.router, prefix="/api", dependencies=[Depends(authenticate)])
     app.include_router(monitoring.router)
     for error in (BuilderError, HTTPException, RequestValidationError):
         app.add_exception_handler(error, _explain)

@@ -13,8 +13,8 @@ from builder.graph.quality import Report
 from builder.store.decisions import Decision
 from builder.web.access import Caller, Readable, Writable
 from builder.web.collections import attachment
-from builder.web.documents import FORM, MAX_UPLOAD_BYTES, Files
-from builder.web.routing import Limit, Offset, Page, Router, decoded, page
+from builder.web.documents import FORM, Files
+from builder.web.routing import MAX_UPLOAD_BYTES, Limit, Offset, Page, Router, decoded, page
 
 router = Router(prefix="/collections/{collection}", tags=["decisions"])
 

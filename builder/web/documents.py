@@ -9,17 +9,14 @@ from starlette.datastructures import UploadFile
 
 from builder import documents
 from builder.api.collection import Document, DocumentState
-from builder.documents import MAX_FILE_BYTES
 from builder.errors import InputError
 from builder.pipeline.intake import Receipt
 from builder.web.access import Deployment, Readable, Writable, WritableName
-from builder.web.routing import MAX_PAGE, Limit, Offset, Page, Router, page
+from builder.web.routing import MAX_PAGE, MAX_UPLOAD_BYTES, Limit, Offset, Page, Router, page
 
 router = Router(prefix="/collections/{collection}", tags=["documents"])
 
 MAX_FILES = 1000
-MAX_UPLOAD_BYTES = MAX_FILE_BYTES + (10 << 20)
-"""The largest file, with room for the form around it."""
 
 _FILES = {"type": "object", "properties": {"files": {"type": "array", "items": {"type": "string", "format": "binary"}}}}
 FORM = {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": _FILES}}}}

@@ -6,7 +6,11 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from builder.web.routing import Problem, json_response
+from builder.web.routing import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, Problem, json_response
+
+_TOO_LARGE = (
+    f"too large: the limit is {MAX_UPLOAD_BYTES >> 20} MB an upload and {MAX_BODY_BYTES >> 20} MB any other body"
+)
 
 _HEADERS = {
     # Trusted Types makes the browser refuse innerHTML and its kin: a label can only ever be text.
@@ -39,6 +43,16 @@ class Guard:
             await self._app(scope, receive, send)
             return
 
+        too_large = False
+
+        async def send_explained(message: Message) -> None:
+            nonlocal too_large
+            if message.get("status") == 413:  # Starlette's own reply is plain text, and names no limit
+                too_large = True
+                await json_response(Problem(_TOO_LARGE), 413)(scope, receive, send_with_headers)
+            elif not too_large:
+                await send_with_headers(message)
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
@@ -48,7 +62,7 @@ class Guard:
             await send(message)
 
         refusal = self._refusal(Headers(scope=scope), scope["path"])
-        await (json_response(Problem(refusal), 403) if refusal else self._app)(scope, receive, send_with_headers)
+        await (json_response(Problem(refusal), 403) if refusal else self._app)(scope, receive, send_explained)
 
     def _refusal(self, headers: Headers, path: str) -> str:
         host, origin = headers.get("host", ""), headers.get("origin")

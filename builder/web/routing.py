@@ -11,11 +11,14 @@ from fastapi.responses import StreamingResponse
 from fastapi.sse import format_sse_event
 from pydantic import BaseModel, ConfigDict
 
+from builder.documents import MAX_FILE_BYTES
 from builder.errors import BuilderError, InputError
 
 T = TypeVar("T")
 
 MAX_BODY_BYTES = 1 << 20
+MAX_UPLOAD_BYTES = MAX_FILE_BYTES + (10 << 20)
+"""The largest file, with room for the form around it."""
 MAX_PAGE = 1000
 
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]

@@ -114,7 +114,7 @@ def test_a_port_in_use_is_explained(deployment, live):
 
 def test_an_oversized_body_is_refused(client, filled):
     response = client.post("/api/collections/c/search", json={"question": "x" * 2_000_000})
-    assert response.status_code == 413
+    assert (response.status_code, "1 MB" in response.json()["error"]) == (413, True)
     claimed = {"Content-Length": str(1 << 30), "Content-Type": "multipart/form-data; boundary=b"}
     assert client.post("/api/collections/c/documents", content=b"--b--", headers=claimed).status_code == 413
 

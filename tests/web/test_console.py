@@ -116,7 +116,12 @@ def test_replacing_a_document_asks_first(page, filled):
     press(page.get_by_role("dialog"), "Cancel")
     expect(page.locator(".drop")).to_contain_text("0 queued")
     assert filled.show("news.txt") == TEXTS["news.txt"]
-    drop(page, {"news.txt": "Fresh news."})
+    dragged = page.evaluate_handle("""() => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File(["Fresh news."], "news.txt"));
+        return transfer;
+    }""")
+    page.locator(".drop").dispatch_event("drop", {"dataTransfer": dragged})
     press(page, "Replace")
     until(lambda: filled.show("news.txt") == "Fresh news.")
     with page.expect_download() as download:
@@ -197,6 +202,20 @@ def test_the_picture_expands_turns_and_then_rests(page, filled):
     expect(page.locator(".cluster strong")).to_have_text(["heat pump", "water pump"])
 
 
+def test_a_node_answers_to_the_pointer(page, deployment):
+    collection = deployment.collection("c")
+    collection.decisions.apply(AddNode("Hub", "entity"))
+    page.goto("/#collection=c&page=explore")
+    expect(page.locator(".network .caption")).to_contain_text("Showing 1 of 1")
+    canvas = page.locator("canvas[aria-busy=false]")
+    canvas.click()  # a lone node rests in the middle
+    expect(page.locator(".card h2")).to_have_text("Hub")
+    with page.expect_request(re.compile("neighbours")):
+        canvas.dblclick()
+    canvas.click(position={"x": 30, "y": 200})
+    expect(page.locator(".card")).to_be_hidden()
+
+
 def test_an_answer_streams_in_and_cites_its_passage(llm, page, filled):
     page.goto("/#collection=c&page=ask&q=What did Acme Robotics acquire?")
     press(page.locator(".answer"), "S1")
@@ -253,6 +272,9 @@ def test_the_console_speaks_korean(page, filled):
     page.goto("/")
     press(page, "한국어")
     expect(page.get_by_role("navigation").get_by_role("link")).to_have_text(["탐색", "질문", "정제", "운영"])
+    visit(page, "운영")
+    drop(page, {"빈 문서.txt": " "})
+    expect(page.locator(".documents")).to_contain_text("글자가 없습니다")
 
 
 def test_every_message_has_its_korean_and_no_other_is_kept():

@@ -3,7 +3,7 @@
 import { get } from "../lib/api.js";
 import { button, fill, h, icon, iconButton, latest } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
-import { app, emit, go, on, route } from "../lib/state.js";
+import { app, emit, go, link, on, route } from "../lib/state.js";
 import { badge, mergedMark, more, nodeLink, note } from "../lib/widgets.js";
 import { kindName, originName } from "../lib/words.js";
 import { editMenu, removal } from "./edit.js";
@@ -36,6 +36,8 @@ export function nodeCard(signal) {
         error.status === 404 ? { node: null } : Promise.reject(error),
       ),
     (card, id) => {
+      // The address may hold a spelling, or a name that has since been merged.
+      if (card?.node && card.node.id !== id && route().node === id) location.replace(link({ node: card.node.id }));
       const close = iconButton("close", t("Close"), () => go({ node: null }));
       const scrolled = id === shown ? element.scrollTop : 0;
       shown = id;

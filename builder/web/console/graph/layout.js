@@ -42,7 +42,7 @@ export class Layout {
     this.#attract();
     const stretch = this.solid ? 1 : Math.min(1.6, Math.max(0.6, aspect)) ** 0.45;
     for (const node of this.nodes) {
-      const pull = GRAVITY * this.heat * (node.springs ? 1 : 1.3);
+      const pull = GRAVITY * this.heat * (node.springs ? 1 : 1.8);
       node.vx = (node.vx - (node.x * pull) / stretch) * DAMPING;
       node.vy = (node.vy - node.y * pull * stretch) * DAMPING;
       node.vz = (node.vz - node.z * pull) * DAMPING;
@@ -54,27 +54,30 @@ export class Layout {
     this.heat *= COOLING;
   }
 
+  /** Every pair: half a million for the largest picture, hence the flat arrays. */
   #repel() {
     const { nodes } = this;
-    const strength = REPULSION * this.heat;
+    const [x, y, z] = ["x", "y", "z"].map((axis) => Float64Array.from(nodes, (node) => node[axis]));
+    // Evidence always has its name written, and needs the room.
+    const charge = Float64Array.from(nodes, (node) => Math.sqrt(REPULSION * this.heat) * (node.evidence ? 1.7 : 1));
+    const [vx, vy, vz] = [x, y, z].map(() => new Float64Array(nodes.length));
     for (let i = 1; i < nodes.length; i++) {
-      const a = nodes[i];
       for (let j = 0; j < i; j++) {
-        const b = nodes[j];
-        const dx = a.x - b.x;
-        const dy = a.y - b.y;
-        const dz = a.z - b.z;
+        const dx = x[i] - x[j];
+        const dy = y[i] - y[j];
+        const dz = z[i] - z[j];
         const square = dx * dx + dy * dy + dz * dz;
         if (square > REACH) continue;
-        const push = (strength * (a.evidence && b.evidence ? 3 : 1)) / (square + 50);
-        a.vx += dx * push;
-        a.vy += dy * push;
-        a.vz += dz * push;
-        b.vx -= dx * push;
-        b.vy -= dy * push;
-        b.vz -= dz * push;
+        const push = (charge[i] * charge[j]) / (square + 50);
+        vx[i] += dx * push;
+        vy[i] += dy * push;
+        vz[i] += dz * push;
+        vx[j] -= dx * push;
+        vy[j] -= dy * push;
+        vz[j] -= dz * push;
       }
     }
+    nodes.forEach((node, i) => ((node.vx += vx[i]), (node.vy += vy[i]), (node.vz += vz[i])));
   }
 
   #attract() {

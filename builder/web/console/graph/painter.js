@@ -1,7 +1,10 @@
 // Draws projected nodes and edges on a canvas.
 
+import { Labels } from "./labels.js";
+
 export const GROUP_COLOURS = 7;
 const LABEL_CHARACTERS = 26;
+const [NAMES, HUBS] = [250, 20];
 const EDGE_LABELS = 45;
 
 export class Painter {
@@ -17,7 +20,7 @@ export class Painter {
     const names = ["ink", "muted", "stage", "edge", "accent", "evidence", "c"];
     for (let n = 0; n < GROUP_COLOURS; n++) names.push(`c${n}`);
     this.colours = Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`)]));
-    this.family = style.fontFamily;
+    Object.assign(this, { family: style.fontFamily, bold: null });
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.clearRect(0, 0, camera.width, camera.height);
 
@@ -40,11 +43,18 @@ export class Painter {
       this.#node(node, lit(node) || node.evidence, node === selected);
     }
 
-    this.taken = visible.filter(lit).map((it) => [it.sx - it.size, it.sy - it.size, 2 * it.size, 2 * it.size]);
     const rank = (node) => (node === focus) * 1e9 + lit(node) * 1e8 + node.connections;
-    for (const node of visible.toSorted((a, b) => rank(b) - rank(a))) this.#name(node, lit(node), node === focus);
+    const named = visible.toSorted((a, b) => rank(b) - rank(a)).slice(0, NAMES);
+    const labels = new Labels(pen, camera, this.colours.stage);
+    // In a crowd no name would find room, so the names of the hubs may cover the lesser nodes.
+    const [hubs, crowded] = [named.slice(0, HUBS), visible.filter(lit).length > NAMES];
+    const reserve = (node) => lit(node) && labels.reserve(node.sx, node.sy, 2 * node.size, 2 * node.size);
+    (crowded ? hubs : visible).forEach(reserve);
+    hubs.forEach((node) => this.#name(labels, node, lit(node), node === focus));
+    visible.forEach(reserve);
+    named.slice(HUBS).forEach((node) => this.#name(labels, node, lit(node), false));
     const described = focus || marked ? raised : edges;
-    if (described.length <= EDGE_LABELS * Math.max(1, camera.zoom ** 2)) described.forEach((edge) => this.#verb(edge));
+    if (described.length <= EDGE_LABELS * Math.max(1, camera.zoom ** 2)) this.#verbs(labels, described);
   }
 
   /** Faint lines can be thousands, so they are one path with no arrows. */
@@ -96,43 +106,29 @@ export class Painter {
     if (node.merged) shape(node.size * 0.36, colours.stage);
   }
 
-  #name(node, lit, whole) {
-    const { label, sx, sy, size } = node;
-    const text =
-      whole || label.length <= LABEL_CHARACTERS ? label : `${[...label].slice(0, LABEL_CHARACTERS - 1).join("")}…`;
-    this.pen.font = `${whole || node.evidence ? 600 : 400} 12px ${this.family}`;
-    this.pen.globalAlpha = lit ? 1 : 0.7;
-    const gap = size + (whole || node.evidence ? 14 : 9);
-    const side = gap + this.pen.measureText(text).width / 2 - 5;
-    const write = ([x, y], always) =>
-      this.#write(text, sx + x, sy + y, lit ? this.colours.ink : this.colours.muted, always);
-    const places = [
-      [0, gap],
-      [0, -gap],
-      [side, 0],
-      [-side, 0],
+  #name(labels, { label, sx, sy, size, evidence }, lit, focused) {
+    const { pen, colours } = this;
+    const long = !focused && label.length > LABEL_CHARACTERS;
+    const text = long ? `${[...label].slice(0, LABEL_CHARACTERS - 1).join("")}…` : label;
+    const bold = focused || evidence;
+    if (bold !== this.bold) pen.font = `${bold ? 600 : 400} 12px ${this.family}`; // setting it is slow
+    this.bold = bold;
+    Object.assign(pen, { globalAlpha: lit ? 1 : 0.7, fillStyle: lit ? colours.ink : colours.muted });
+    const gap = size + (bold ? 7 : 2);
+    const places = (width) => [
+      [sx, sy + gap + 7],
+      [sx, sy - gap - 7],
+      [sx + gap + width / 2, sy],
+      [sx - gap - width / 2, sy],
     ];
-    if (!places.some((place) => write(place, false)) && (whole || node.evidence)) write(places[0], true);
+    labels.write(text, places, bold);
   }
 
-  #verb({ from, to, label }) {
-    this.pen.font = `11px ${this.family}`;
-    this.pen.globalAlpha = 1;
-    if (label) this.#write(label, (from.sx + to.sx) / 2, (from.sy + to.sy) / 2, this.colours.accent);
-  }
-
-  /** Writes the text if it covers nothing that is already there, and says whether it did. */
-  #write(text, x, y, colour, always = false) {
-    const { pen } = this;
-    const width = pen.measureText(text).width + 6;
-    const [left, top, height] = [x - width / 2, y - 7, 14];
-    const covers = ([l, t, w, h]) => left < l + w && l < left + width && top < t + h && t < top + height;
-    if (!always && this.taken.some(covers)) return false;
-    this.taken.push([left, top, width, height]);
-    Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
-    Object.assign(pen, { strokeStyle: this.colours.stage, fillStyle: colour });
-    pen.strokeText(text, x, y);
-    pen.fillText(text, x, y);
-    return true;
+  #verbs(labels, edges) {
+    Object.assign(this.pen, { font: `11px ${this.family}`, globalAlpha: 1, fillStyle: this.colours.accent });
+    for (const { from, to, label } of edges.filter((it) => it.label)) {
+      const at = (share) => [from.sx + share * (to.sx - from.sx), from.sy + share * (to.sy - from.sy)];
+      labels.write(label, () => [0.5, 0.62, 0.38, 0.72].map(at));
+    }
   }
 }

@@ -4,12 +4,27 @@ import { openDocument } from "../card/reader.js";
 import { call, get } from "../lib/api.js";
 import { form } from "../lib/dialogs.js";
 import { button, fill, h, iconButton, latest } from "../lib/dom.js";
-import { dateTime, number, t } from "../lib/i18n.js";
+import { dateTime, language, number, t } from "../lib/i18n.js";
 import { app, on } from "../lib/state.js";
 import { more, note, panel, row, segments, table } from "../lib/widgets.js";
 import { stateName } from "../lib/words.js";
 import { refreshStatus } from "../status.js";
 import { starter } from "./progress.js";
+
+// The server's reason is in English, and starts with its cause.
+const CAUSES = {
+  "no text": t("It holds no text: it is empty or scanned."),
+  "encrypted": t("It has a password. Save a copy without one."),
+  "DRM-wrapped": t("It is protected by DRM. Have it decrypted first."),
+  "corrupt": t("It is damaged or cut short."),
+  "unsupported": t("This format cannot be read."),
+  "too ": t("It is beyond a limit. Split the file."),
+};
+
+function explained(problem) {
+  const cause = language !== "en" && Object.entries(CAUSES).find(([start]) => problem.startsWith(start));
+  return cause ? [cause[1], h("p.note", problem)] : problem;
+}
 
 export function documentsPanel(signal) {
   const [tabs, body] = [h(".actions"), h(".documents")];
@@ -48,7 +63,14 @@ function entry({ id, state, title, chunks, updated, problem }) {
   const remove = () =>
     form(
       t("Remove this document?"),
-      [h("p", h("strong", id)), note(t("What it added to the graph goes with it."))],
+      [
+        h("p", h("strong", id)),
+        note(
+          state === "live"
+            ? t("What it added to the graph goes with it.")
+            : t("Any earlier version that was built goes with it."),
+        ),
+      ],
       t("Remove"),
       async () => {
         await call("DELETE", "documents", { query: { id } });
@@ -58,7 +80,7 @@ function entry({ id, state, title, chunks, updated, problem }) {
     );
   return row(
     state === "live" ? button(id, () => openDocument({ document: id, title }), ".link") : id,
-    [title, problem && h(state === "failed" ? ".problem" : ".caution", problem)],
+    [title, problem && h(state === "failed" ? ".problem" : ".caution", explained(problem))],
     state === "live" && number(chunks),
     h("time", dateTime(updated)),
     app.writes && iconButton("close", t("Remove {name}", { name: id }), remove),

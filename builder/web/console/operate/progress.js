@@ -16,7 +16,7 @@ export function pipelinePanel(signal) {
   const body = h(".pipeline");
   const cancel = starter(t("Cancel"), "cancel", {}, ".danger");
   const draw = () => {
-    const { jobs, lastSweep } = app.status;
+    const { jobs, folders, lastSweep } = app.status;
     const open = openJobs();
     const last = jobs.filter((job) => ["build", "rebuild", "ingest", "relations"].includes(job.kind)).at(-1);
     const shown = new Set([
@@ -28,6 +28,7 @@ export function pipelinePanel(signal) {
       body,
       shown.size ? [...shown].map(stages) : note(t("Nothing has been built yet.")),
       backlog(),
+      folders.map(({ path, error }) => note(t("Watching {path}", { path }), " ", error && h("span.problem", error))),
       note(lastSweep ? t("Last sweep: {when}", { when: dateTime(lastSweep) }) : t("No sweep has run yet.")),
     );
   };
