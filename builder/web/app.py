@@ -11,6 +11,7 @@ from fastapi.openapi.utils import get_openapi
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from builder import Builder
 from builder.errors import BuilderError, InputError, NotFoundError
@@ -40,11 +41,12 @@ _ROUTES = (collections, documents, jobs, graph, search, decisions, relations, so
 def create_app(builder: Builder, *, loopback: str | None = "127.0.0.1", allowed_hosts: Collection[str] = ()) -> FastAPI:
     """`loopback` is the address that the server is bound to, or None if other machines can reach it."""
     # FastAPI's own documentation pages load their scripts from a CDN.
-    app = FastAPI(openapi_url=None, max_body_size=MAX_BODY_BYTES, redirect_slashes=False)
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
     public = {host_name(host) for host in allowed_hosts} - {""}
     app.state.builder, app.state.private = builder, bool(loopback) and not public
     app.state.closing = lambda: False  # tells event streams, which never end by themselves
     hosts = LOOPBACK | public | {loopback or "localhost"} if loopback or public else None
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)  # upload routes raise it
     app.add_middleware(Guard, hosts=hosts, public=public)
     for module in _ROUTES:
         app.include_router(module.router, prefix="/api", dependencies=[Depends(authenticate)])

@@ -9,7 +9,7 @@ from builder import InputError, NotFoundError
 from builder.api.tokens import Tokens
 from builder.web.app import create_app
 from builder.web.server import Server
-from tests.web.samples import bearer, events
+from tests.web.samples import bearer, events, upload
 
 OPEN = {"/health"}
 READING_POSTS = {"search", "answer", "graph", "sparql", "ask", "eval", "ontology"}
@@ -115,6 +115,7 @@ def test_a_port_in_use_is_explained(deployment, live):
 def test_an_oversized_body_is_refused(client, filled):
     response = client.post("/api/collections/c/search", json={"question": "x" * 2_000_000})
     assert (response.status_code, "1 MB" in response.json()["error"]) == (413, True)
+    assert upload(client, {"large.txt": " " * 2_000_000})["queued"] == ["large.txt"]
     claimed = {"Content-Length": str(1 << 30), "Content-Type": "multipart/form-data; boundary=b"}
     assert client.post("/api/collections/c/documents", content=b"--b--", headers=claimed).status_code == 413
 

@@ -16,7 +16,7 @@ let opened = new AbortController();
 function close() {
   opened.abort();
   opened = new AbortController();
-  app.name = "";
+  Object.assign(app, { name: "", status: null });
   return opened.signal;
 }
 

@@ -10,8 +10,9 @@ export const openJobs = () => app.status.jobs.filter((job) => job.finished === n
 
 export function setStatus({ collections: [status], last_sweep, problems }, decided = false) {
   if (status.name !== app.name) return;
-  if (announced?.name !== status.name) announced = status;
-  if (status.version < app.status?.version && status.name === app.status.name && app.status.connected) return;
+  if (!app.status) announced = status;
+  // The stream and a refresh can overtake each other.
+  else if (status.version < app.status.version && app.status.connected) return;
   app.status = { ...status, lastSweep: last_sweep, problems, connected: true };
   emit("status");
   // A build commits a version every few seconds. Redrawing for each would make the graph unusable meanwhile.

@@ -103,11 +103,12 @@ function findings({ ms, nodes, facts, listings, evidence, pending, failed }) {
 }
 
 function folded(list, items, render) {
-  const rest = () => ({ items: items.slice(SHOWN), next: null });
-  return [fill(list, items.slice(0, SHOWN).map(render)), more(list, items.length > SHOWN ? SHOWN : null, rest, render)];
+  const all = items.map(render);
+  const rest = () => ({ items: all.slice(SHOWN), next: null });
+  return [fill(list, all.slice(0, SHOWN)), more(list, all.length > SHOWN ? SHOWN : null, rest, (it) => it)];
 }
 
-function listing({ of, conditions, ignored, rows, names, members, cut, subclasses, subclass_total }) {
+function listing({ of, conditions, ignored, rows, names, members, cut, subclasses, subclass_total }, place) {
   const sizes = [
     (rows || !names) && t("{n} database row|{n} database rows", { n: rows }),
     names && t("{n} name found in text|{n} names found in text", { n: names }),
@@ -117,6 +118,7 @@ function listing({ of, conditions, ignored, rows, names, members, cut, subclasse
   return [
     h(
       "h3",
+      h("span.marker", `L${place + 1}`),
       of.label,
       conditions.map((it) => badge(it)),
     ),
@@ -130,10 +132,11 @@ function listing({ of, conditions, ignored, rows, names, members, cut, subclasse
   ];
 }
 
-const fact = ({ subject, predicate, object, sources }) =>
+const fact = ({ subject, predicate, object, sources }, place) =>
   h(
     ".fact",
     { title: sources.join(", ") },
+    h("span.marker", `R${place + 1}`),
     nodeLink(subject),
     h("em", `${predicate} →`),
     object.id ? nodeLink(object) : object,

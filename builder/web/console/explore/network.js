@@ -88,7 +88,7 @@ export function network(signal) {
   }
 
   function follow() {
-    const { node } = route();
+    const { node, page, q } = route();
     picture.select(node);
     if (!element.offsetParent) return;
     const chosenHere = node === clicked;
@@ -96,7 +96,7 @@ export function network(signal) {
     // A property is no dot, and a node that was clicked in the picture is in view already.
     if (node && !chosenHere && !node.startsWith("p:"))
       evidence.has(node) ? picture.fit(node) : focus(node).catch(missing);
-    else if (!picture.nodes.size && !route().q) load(() => whole());
+    else if (!picture.nodes.size && !(page === "ask" && q)) load(() => whole());
   }
   const missing = (error) => (error.status === 404 ? picture.nodes.size || load(() => whole()) : Promise.reject(error));
 

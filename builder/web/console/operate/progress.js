@@ -53,7 +53,12 @@ function stages(job) {
       job.finished && h("small", dateTime(job.finished)),
     ),
     job.error && h("p.problem", job.error),
-    h(`.stages.${job.state}`, Object.entries(job.stages).map(stage)),
+    h(
+      `.stages.${job.state}`,
+      Object.entries(job.stages)
+        .filter(([, it]) => it.total || !job.finished)
+        .map(stage),
+    ),
   ];
 }
 
