@@ -76,9 +76,10 @@ def test_a_zero_is_never_given_as_a_sure_number(fixed_shop):
     assert answer.status == "empty" and answer.text.startswith("The query matched nothing")
 
 
-def test_a_made_up_term_fails_even_when_rows_come_back(fixed_shop):
+@pytest.mark.parametrize("made_up", [":p:buyer", "<urn:other:buyer>", "<>"])
+def test_a_made_up_term_fails_even_when_rows_come_back(fixed_shop, made_up):
     query = "SELECT (COUNT(?c) AS ?n) {{ ?c a :customer FILTER NOT EXISTS {{ [] {} ?c }} }}"
-    answer, _ = ask(fixed_shop, "Who never came?", plan(), query.format(":p:buyer"), query.format(":p:customer"))
+    answer, _ = ask(fixed_shop, "Who never came?", plan(), query.format(made_up), query.format(":p:customer"))
     assert answer.text == "5"
 
 
@@ -126,6 +127,17 @@ def test_the_next_candidate_replaces_a_dead_entity_and_the_answer_says_so(fixed_
     assert steps(answer, "repair") == ["used :r:shop:customer:3 for :r:shop:customer:2"]
     assert answer.text.startswith("1\nSam Reed was taken to be :r:shop:customer:3")
     assert "also fits :r:shop:customer:2" in answer.text
+
+
+def test_namesakes_that_a_query_lumps_together_are_reported(fixed_shop):
+    query = 'SELECT (COUNT(?city) AS ?n) { [] rdfs:label "Sam Reed"; :p:city ?city }'
+    answer, _ = ask(fixed_shop, "How many homes has Sam?", plan("Sam Reed"), query)
+    assert answer.text.startswith("2\nSam Reed was matched as text, and may stand for several")
+
+
+def test_the_registrys_own_terms_are_not_taken_for_made_up_ones(fixed_shop):
+    query = "ASK { GRAPH <urn:shop:registry> { [] a prov:Activity . [] ops:provides :order } }"
+    assert ask(fixed_shop, "Were orders read?", plan(), query)[0].text == "Yes."
 
 
 def test_a_live_entity_is_not_swapped_for_one_that_gives_rows(fixed_shop):

@@ -173,13 +173,14 @@ class _Asking:
 
     def _ambiguities(self, trial: Trial) -> list[str]:
         notes, used = [], {node.id for node in trial.nodes.values()}
+        texts = [words(token.text) for token in tokens(trial.query) if token.kind == "string"]
         for name, found in self._linked.items():
-            taken = [node for node in found if node.id in used]
-            if taken and (
-                others := [node for node in found if node.id not in used and words(node.label) == words(name)]
-            ):
-                meant, rest = (", ".join(map(self._named, nodes)) for nodes in (taken, others))
-                notes.append(f"{name} was taken to be {meant}; the name also fits {rest}.")
+            taken = ", ".join(self._named(node) for node in found if node.id in used)
+            others = [self._named(node) for node in found if node.id not in used and words(node.label) == words(name)]
+            if taken and others:
+                notes.append(f"{name} was taken to be {taken}; the name also fits {', '.join(others)}.")
+            elif others[1:] and words(name) in texts:
+                notes.append(f"{name} was matched as text, and may stand for several of {', '.join(others)}.")
         return notes
 
     def _complete(self, messages: list[Message], schema: Mapping[str, object] | None = None) -> str:

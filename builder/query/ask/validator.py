@@ -1,12 +1,14 @@
 """Judges a query's result, and tries the repairs that need no model."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import islice, pairwise
+from urllib.parse import unquote
 
 from msgspec import Struct
 
 from builder.language import name_key
-from builder.language.evidence import PROPERTY_PREFIX
+from builder.language.evidence import MAX_NAME_LENGTH, PROPERTY_PREFIX
 from builder.query.ask.counts import mend_counts
 from builder.query.contract import prefixes_of
 from builder.query.ontology.tools import Ontology
@@ -14,10 +16,11 @@ from builder.query.replica import OpenView
 from builder.query.sparql.guard import Sparql
 from builder.query.sparql.results import QueryError, Table, Term
 from builder.query.sparql.text import Token, compact, iris, replaced, tokens
-from builder.rdf.triples import PREFIXES, TYPE, Vocabulary
+from builder.rdf.triples import PREFIXES, TYPE, Vocabulary, graph_name
 from builder.store.view import Node
 
 _MOST_REPAIRS = 8
+_SEPARATOR = re.compile("[:/#]")
 _NOTHING = "it matched nothing"
 
 
@@ -29,7 +32,7 @@ class Trial(Struct, frozen=True):
     nodes: dict[str, Node] = {}
     """What the query names, by IRI."""
     unknown: dict[str, str] = {}
-    """IRIs of the collection's namespace that stand for nothing, with the id that each would have."""
+    """IRIs that are neither nodes nor of a standard vocabulary, each with its last part."""
 
     @property
     def empty(self) -> bool:
@@ -41,6 +44,7 @@ class Validator:
         self._open_view, self._sparql, self._ontology = open_view, sparql, ontology
         with open_view() as view:
             self._vocabulary, self._prefixes = Vocabulary(view.collection.domain), prefixes_of(view)
+            self._standard = (*self._prefixes.values(), f"{graph_name(view.collection.name).value}:")
 
     def run(self, query: str) -> Trial:
         """Raises UnavailableError if the store is down."""
@@ -49,11 +53,14 @@ class Validator:
         except QueryError as error:
             return Trial(query, None, str(error))
         written = iris(query, self._prefixes).values()
-        ids = {iri: node for iri in written if (node := self._vocabulary.node_id(iri))}
+        own = [iri for iri in written if not iri.startswith(self._standard) or iri.startswith(self._prefixes[""])]
+        ids = {iri: self._vocabulary.node_id(iri) or "" for iri in own}
         with self._open_view() as view:
             found = view.nodes(set(ids.values()))
         nodes = {iri: found[node] for iri, node in ids.items() if node in found}
-        unknown = {iri: node for iri, node in ids.items() if node not in found}
+        unknown = {
+            iri: unquote(_SEPARATOR.split(iri)[-1])[:MAX_NAME_LENGTH] for iri, node in ids.items() if node not in found
+        }
         return Trial(query, table, self._problem(table, unknown), nodes, unknown)
 
     def repair(self, trial: Trial, linked: Mapping[str, list[Node]]) -> tuple[Trial, list[str]]:
@@ -83,7 +90,7 @@ class Validator:
 
     def _swaps(self, trial: Trial, linked: Mapping[str, list[Node]]) -> Iterator[dict[str, str]]:
         verbs = [iri for iri, node in trial.nodes.items() if node.kind == "property"]
-        strangers = {iri: self._twins(iri, node.removeprefix(PROPERTY_PREFIX)) for iri, node in trial.unknown.items()}
+        strangers = {iri: self._twins(iri, label) for iri, label in trial.unknown.items()}
         as_classes = self._as_classes(trial.query)
         if strangers:
             if all(strangers.values()) and as_classes.isdisjoint(strangers):

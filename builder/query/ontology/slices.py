@@ -19,7 +19,7 @@ _ALIASES = 3
 _CHEAPEST_LINE = 4
 _VERBS = {"type": "a", "subclass": "rdfs:subClassOf", "requires": "ops:requires"}
 _MIXED = " (rows and names from text; only rows have columns)"
-_PIECE = re.compile(r"[a-z]{1,4}|[A-Z]{1,2}|[^ ]")
+_PIECE = re.compile(r"[a-z]{1,4}|[A-Z]{1,2}|  |[^ ]")
 _SQUASHED = re.compile(r"[\W_]")
 
 
@@ -44,7 +44,7 @@ class Slice(Struct, kw_only=True):
 
 
 def tokens(text: str) -> int:
-    """An estimate that errs high: a token for four small letters, two capitals, a digit, a sign or a syllable."""
+    """An estimate that errs high: a token for four small letters, two capitals, an indent, or any other character."""
     return len(_PIECE.findall(text))
 
 

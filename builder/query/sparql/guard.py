@@ -41,6 +41,8 @@ class Sparql:
         _check(query, limit, seconds)
         query = clean(query).removeprefix("\ufeff")
         query = text.bind(query, parameters) if parameters else query
+        with self._replica.current():
+            pass  # A first load can be long, and must not hold an engine that other collections need.
         with pool.engine() as engine, self._replica.current() as (view, state):
             outcome, *parts = engine.run(state, query, prefixes_of(view), limit, seconds)
         if outcome == "damaged":

@@ -2,6 +2,7 @@
 
 import atexit
 import marshal
+import os
 import signal
 import subprocess
 import sys
@@ -57,11 +58,13 @@ def _ending(status: int, seconds: float) -> Exception:
 
 _idle: list[Engine] = []
 _turns = threading.Semaphore(PROCESSES)
+# Two processes that shared an engine would read each other's replies.
+os.register_at_fork(after_in_child=_idle.clear)
 
 
 @contextmanager
 def engine() -> Iterator[Engine]:
-    """A process for the caller alone. A new one starts in the background while the caller prepares its store."""
+    """A process for the caller alone."""
     with _turns:
         taken = _take()
         try:
