@@ -146,11 +146,9 @@ class Sources:
             if not (known := sources.every(connection, self._id)):
                 raise NotFoundError(f"{self._collection.name} has no source; `ontobuild source add` declares one")
             for table in sources.tables(connection, self._id).values():
-                was, whole = table.progress, reset_watermark or allow_deletes
-                if table.retired or known[table.source].paused or not (whole or table.plan.watermark is None):
-                    continue
-                table.progress = replace(was, reset=True, allow_deletes=allow_deletes, scan=None if whole else was.scan)
-                sources.save_table(connection, table)
+                unmarked = table.plan.watermark is None and table.progress.scan is None
+                if (reset_watermark or allow_deletes or unmarked) and not (table.retired or known[table.source].paused):
+                    catalogue.reset(connection, table, allow_deletes=allow_deletes)
             job = jobs.request(connection, self._id, "ingest")
         return self._collection.run(job, wait=wait)
 
@@ -164,6 +162,9 @@ class Sources:
         with writing(self._database, self._id) as writer:
             now = sources.tables(writer.connection, self._id).values()
             check_templates(plans, [it.plan for it in now if it.source != source.name and not it.retired])
+            for table in now:
+                if table.source == source.name and place.url != source.url:  # the watermark was another database's
+                    catalogue.reset(writer.connection, table)
             catalogue.adopt(writer, source.name, plans)
             place = address.keep(place, self._collection.uid)
             sources.save(writer.connection, self._id, replace(source, url=place.url, secret=place.secret))
@@ -243,7 +244,7 @@ def _chosen(plan: Plan) -> TableInfo:
         plan.name,
         plan.concept.spelling,
         plan.join,
-        [names[place] for place in plan.key.cells],
+        plan.key_columns,
         plan.key.text,
         [names[place] for place in plan.label],
         None if plan.watermark is None else names[plan.watermark],

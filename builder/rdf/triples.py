@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from pyoxigraph import Literal, NamedNode, Triple
@@ -58,6 +59,7 @@ class Vocabulary:
         self.ontology = NamedNode(f"urn:ontobuild:{_escape(domain).replace(':', '%3A')}")
         self.namespace = f"{self.ontology.value}:"
         self.prefixes = {"": self.namespace, **PREFIXES}
+        self._predicate = lru_cache(maxsize=4096)(self.iri)
 
     def iri(self, node: str) -> NamedNode:
         if node.startswith(_ABSOLUTE_ROWS):
@@ -80,7 +82,7 @@ class Vocabulary:
             if edge.kind in _ONE_OF and ends.get(edge.kind, 0) > 1:
                 yield Triple(subject, _ONE_OF[edge.kind], self.iri(edge.object))
             elif edge.kind != "declaration":
-                yield Triple(subject, _FIXED.get(edge.kind) or self.iri(edge.predicate), self._object(edge))
+                yield Triple(subject, _FIXED.get(edge.kind) or self._predicate(edge.predicate), self._object(edge))
 
     def _object(self, edge: Edge) -> NamedNode | Literal:
         return literal(edge.value) if edge.kind == "value" else self.iri(edge.object)
@@ -96,11 +98,16 @@ def annotations(subject: NamedNode, description: Description) -> Iterator[Triple
 
 
 def literal(value: Value) -> Literal:
-    """A quantity's datatype is its unit, `"12"^^unit:kg`, so that nobody adds kilograms to tonnes unawares."""
-    datatype = PREFIXES["unit"] + _escape(value.unit) if value.unit else PREFIXES["xsd"] + value.datatype
     # Servers store numbers by value, and would hand 1.50 back as 1.5.
     trimmed = value.datatype == "decimal" and not value.unit and "." in value.lexical
-    return Literal(value.lexical.rstrip("0").rstrip(".") if trimmed else value.lexical, datatype=NamedNode(datatype))
+    lexical = value.lexical.rstrip("0").rstrip(".") if trimmed else value.lexical
+    return Literal(lexical, datatype=_datatype(value.datatype, value.unit))
+
+
+@lru_cache(maxsize=1024)
+def _datatype(name: str, unit: str) -> NamedNode:
+    """A quantity's datatype is its unit, `"12"^^unit:kg`, so that nobody adds kilograms to tonnes unawares."""
+    return NamedNode(PREFIXES["unit"] + _escape(unit) if unit else PREFIXES["xsd"] + name)
 
 
 def graph_triples(view: GraphView) -> Iterator[Triple]:

@@ -1,7 +1,6 @@
 """A metric's filters: `customer=Kim`, `state=CA`, `customer.state!=CA`, `invoice_date>=2024-01-01`."""
 
 import operator
-import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -28,7 +27,6 @@ _COMPARISONS = {
     "<": operator.lt,
     "=": operator.eq,
 }
-_SIGN = re.compile(r"(?:[!<>]?=|[<>])?$")
 
 
 class UnansweredError(Exception):
@@ -60,14 +58,15 @@ def find_column(plan: Plan, name: str) -> int | None:
 class Filter:
     def __init__(self, contract: Contract, left: str, value: str) -> None:
         self._contract, self._value, left = contract, one_line(value), one_line(left)
-        sign = _SIGN.search(left)
-        self._sign, self.name = (sign and sign[0]) or "=", left[: sign.start() if sign else None].strip()
+        sign = next((it for it in _COMPARISONS if left.endswith(it)), "")
+        self._sign, self.name = sign or "=", left.removesuffix(sign).strip()
         *self._through, self._last = self.name.split(".")
         self._named: dict[str, str] = {}
         self.warnings: list[str] = []
 
     def __str__(self) -> str:
-        return f"{self.name} {self._sign} {self._value}"
+        matched = "".join(f" ({key.removeprefix(ROW_PREFIX)})" for key in self._named.values())
+        return f"{self.name} {self._sign} {self._value}{matched}"
 
     def routes(self, table: SourceTable) -> list[Route]:
         """The shortest way to what the filter names: several only if several tables give that class."""

@@ -155,7 +155,15 @@ class _Computation:
         self._answer.subtotals.append(Subtotal(source, total, sum(rows for _, rows in parts), as_of))
 
     def _check_routes(self, table: SourceTable, routes: list[list[Route]]) -> None:
-        hops = [(table, slot) for slot in self._prober.foreign_links(table)]
+        hops = []
+        for slot in self._prober.foreign_links(table):
+            concept = self._contract.node(table.plan.links[slot].target.name)
+            if any(it.tally.rows for it in self._contract.authorities(concept)):
+                hops.append((table, slot))
+            elif self._probe(concept):  # its keys cannot be checked, which is no fault of this source
+                self._gaps.append(
+                    f"no source gives the {table.plan.links[slot].target.spelling} that {table.name} links to"
+                )
         for it, its in zip(self._filters, routes, strict=True):
             if not its:
                 detail = f"{table.plan.name} has no property or link that leads to {it.name}"
@@ -163,8 +171,8 @@ class _Computation:
             for start, slot in (hop for route in its for hop in route.hops):
                 hops.append((start, slot))
                 concept = self._contract.node(start.plan.links[slot].target.name)
-                for source in {authority.source for authority in self._contract.authorities(concept)} or {None}:
-                    self._probe(concept, source)
+                master = self._contract.master(concept)
+                self._probe(concept, master.source if master else None)
         for start, slot in hops:
             if problem := self._probe_link(start, slot):
                 raise _ExcludedError(Problem(table.source, problem.reason, problem.detail))
@@ -218,7 +226,7 @@ class _Computation:
                 f"{len(result.included)} of {len(result.expected)} expected source{'s' * (len(result.expected) > 1)}"
             )
             text = f"{subject} is {result.value:,f}, from {share} ({', '.join(result.included)})."
-        notes = [f"{gap[0].upper()}{gap[1:]}." for gap in self._gaps]
+        notes = [f"{gap[0].upper()}{gap[1:]}." for gap in dict.fromkeys(self._gaps)]
         notes += [f"Missing: {it.source} ({it.reason}: {it.detail})." for it in result.missing]
         return " ".join([text] if result.complete else ["Partial:", text, *notes])
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+from sqlalchemy import Connection
+
 from builder.graph.writer import Writer
 from builder.store import registry, sources
 from builder.store.documents import unit_id
@@ -23,6 +26,12 @@ def adopt(writer: Writer, source: str, plans: Sequence[Plan]) -> None:
     added = [sources.add_table(connection, collection, source, plan) for plan in plans if plan not in kept]
     writer.apply({_unit(table): Unit("database", table.name, table.plan.evidence()) for table in added})
     registry.expect(connection, collection, _provisions(source, plans), replacing=True)
+
+
+def reset(connection: Connection, table: SourceTable, *, allow_deletes: bool = False) -> None:
+    """Makes the table's next read a complete pass, from its start."""
+    table.progress = replace(table.progress, reset=True, allow_deletes=allow_deletes, scan=None)
+    sources.save_table(connection, table)
 
 
 def drop(writer: Writer, table: SourceTable) -> None:

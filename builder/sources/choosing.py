@@ -34,7 +34,9 @@ class UnusableError(InputError):
 
 def choose(session: Session, source: str, mapping: Mapping, former: set[str]) -> tuple[list[Choice], dict[str, str]]:
     """The tables to read, and those passed over, each with the reason. `former` tables may be skipped yet absent."""
-    shapes = {clean(shape.name): shape for shape in reflection.reflect(session, listed(mapping.schemas))}
+    shapes = {
+        clean(shape.name): shape for shape in reflection.reflect(session, listed(mapping.schemas), mapping.tables)
+    }
     asked = {*listed(mapping.only), *mapping.tables}
     if unknown := (asked | set(listed(mapping.skip))) - shapes.keys() - former.intersection(listed(mapping.skip)):
         raise InputError(f"the source has no table {min(unknown)!r}; it has {_some(shapes)}")

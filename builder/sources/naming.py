@@ -35,6 +35,7 @@ _WATERMARKS = (
     r"|수정 ?(?:일|시)|변경 ?(?:일|시)|갱신 ?(?:일|시)",
     r"\b(?:created?|inserted|creation|reg|ctime)\b|createdat|등록 ?(?:일|시)|생성 ?(?:일|시)",
 )
+_QUALIFIER = re.compile(r"^(?:last |date |row |sys )+|(?: at| on| date| time| timestamp| ts| dt| utc)+$")
 
 
 def words(identifier: str) -> str:
@@ -72,7 +73,7 @@ def private_values(sample: Sequence[str]) -> str:
 def label_columns(columns: Mapping[str, Column], concept: str) -> tuple[str, ...]:
     texts = {words(it.name).replace(" ", ""): it.name for it in columns.values() if it.datatype in ("string", "char")}
     own = words(concept).replace(" ", "")
-    choices = [(name,) for name in ("name", "fullname", "displayname", "이름", "성명", "명칭")]
+    choices: list[tuple[str, ...]] = [(name,) for name in ("name", "fullname", "displayname", "이름", "성명", "명칭")]
     choices += [(own + ending,) for ending in ("name", "nm", "명", "이름", "title")]
     choices += [("firstname", "lastname"), ("givenname", "familyname"), ("firstname", "surname")]
     choices += [
@@ -89,6 +90,7 @@ def watermark_column(columns: Mapping[str, Column], key: Sequence[str]) -> str |
         for pattern in _WATERMARKS
     )
     serial = key if len(key) == 1 and columns[key[0]].datatype == "integer" else ()
+    changed.sort(key=lambda name: _QUALIFIER.sub("", words(name)).count(" "))  # updated_at before price_updated_at
     return next(iter([*changed, *serial, *created]), None)
 
 

@@ -72,7 +72,10 @@ def _foreign(choice: Choice, key: ForeignKey, choices: list[Choice]) -> _Referen
     named = [it for it in choices if (it.shape.schema, it.shape.table.casefold()) == (key.schema, key.table.casefold())]
     if (parent := min(named, key=lambda it: it.shape.table != key.table, default=None)) is None:
         return None
-    local, remote = columns_of(choice.shape, key.columns), columns_of(parent.shape, key.remote or parent.shape.key)
+    try:
+        local, remote = columns_of(choice.shape, key.columns), columns_of(parent.shape, key.remote or parent.shape.key)
+    except InputError:  # nor does it check that they exist
+        return None
     if len(local) != len(remote):
         return None
     renamed = _renamed(choice)

@@ -7,10 +7,12 @@ from time import time
 from typing import Any
 
 import sqlalchemy
+from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Select, and_, bindparam, cast, func, or_, select, types
 
 from builder.sources import reflection
 from builder.sources.address import SourceError
+from builder.sources.reflection import table_of
 from builder.sources.session import Session
 from builder.store.plans import Cells, Column, Plan
 from builder.store.sources import Mark
@@ -33,7 +35,7 @@ class Reader:
     def __init__(self, session: Session, plan: Plan) -> None:
         self._session, self._plan = session, plan
         own = {name for it in plan.columns for name in (it.lookup.local if it.lookup else [it.name])}
-        self._table = sqlalchemy.table(plan.table, *map(sqlalchemy.column, own), schema=plan.schema).alias("t")
+        self._table = table_of(plan.schema, plan.table, own).alias("t")
         self._key = [self._term(place) for place in plan.key.cells]
 
     def page(self, part: str, mark: Mark | None, after: Sequence[object], size: int) -> tuple[list[Cells], Cells]:
@@ -47,7 +49,7 @@ class Reader:
     def ids(self, size: int) -> Iterator[list[str]]:
         """The id of every row."""
         key, after = self._plan.key, list[object]()
-        narrow = type(key)(key.text, key.parts, tuple(range(len(key.cells))))
+        narrow = replace(key, cells=tuple(range(len(key.cells))))
         while rows := self._page(key.cells, key.cells, [], after, size):
             yield narrow.ids(rows, [self._plan.columns[place] for place in key.cells])
             after = list(rows[-1])
@@ -81,14 +83,14 @@ class Reader:
             now = shape.columns.get(column.name)
             if not column.lookup and (now is None or now.datatype != column.datatype):
                 raise SourceError("altered", f"the column {column.name} has changed its type: {advice}")
-        if plan.enforced and not (shape.key and set(shape.key) <= {column.name for column in self._key}):
+        if plan.enforced and not (shape.key and set(shape.key) <= set(plan.key_columns)):
             raise SourceError("altered", f"the primary key has changed: {advice}")
         if not plan.filtered and reflection.is_filtered(self._session, plan.schema, plan.table):
             raise SourceError("no permission", f"row-level security now hides rows of it: {advice}")
 
     def check_key(self) -> None:
         """Raises if the key does not tell all rows apart. Even SQLite's primary keys may be NULL."""
-        names = ", ".join(column.name for column in self._key)
+        names = ", ".join(self._plan.key_columns)
         absent = select(*self._key).where(or_(*(column.is_(None) for column in self._key)))
         repeated = select(*self._key).group_by(*self._key).having(func.count() > 1)
         with self._session.reading() as connection:
@@ -124,16 +126,18 @@ class Reader:
     def _term(self, place: int) -> Term:
         column = self._plan.columns[place]
         if (lookup := column.lookup) is None:
-            return self._table.c[column.name]
-        columns = map(sqlalchemy.column, {column.name, *lookup.remote})
-        parent = sqlalchemy.table(lookup.table, *columns, schema=lookup.schema).alias("p")
+            # MySQL sorts an ENUM by position but compares it as text, so pages would skip rows.
+            return (
+                cast(self._table.c[column.name], types.Text) if column.native == "ENUM" else self._table.c[column.name]
+            )
+        parent = table_of(lookup.schema, lookup.table, {column.name, *lookup.remote}).alias("p")
         matches = [parent.c[far] == self._table.c[near] for near, far in zip(lookup.local, lookup.remote, strict=True)]
         return select(func.min(self._plain(parent.c[column.name], column))).where(*matches).scalar_subquery()
 
     def _plain(self, term: Term, column: Column) -> Term:
         """As the server's own text, which is exact, quick to read, and holds what Python cannot: `infinity`."""
         if self._session.dialect in ("postgresql", "mysql") and column.datatype not in ("integer", "binary"):
-            return cast(term, types.Text)
+            return cast(cast(term, types.Numeric) if column.native == "MONEY" else term, types.Text)
         return term
 
     def _scalar(self, query: Select[Any]) -> Any:

@@ -1,15 +1,16 @@
 """What a source says about its own tables."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import sqlalchemy
 from msgspec import Struct
-from sqlalchemy import Connection, Inspector, inspect, select, text, types
+from sqlalchemy import Connection, Inspector, TableClause, inspect, select, text, types
 from sqlalchemy.engine import ObjectKind
 from sqlalchemy.exc import SAWarning
 
+from builder.documents.text import clean
 from builder.errors import InputError
 from builder.sources.session import Session
 from builder.store.plans import Column
@@ -49,30 +50,45 @@ class Shape(Struct):
         return f"{self.schema}.{self.table}" if self.schema else self.table
 
 
-def reflect(session: Session, schemas: Sequence[str] = ()) -> list[Shape]:
-    """The tables and views of these schemas. By default: all in PostgreSQL, and the URL's own elsewhere."""
+def reflect(session: Session, schemas: Sequence[str], described: Collection[str]) -> list[Shape]:
+    """The tables and views of these schemas. By default: all in PostgreSQL, and the URL's own elsewhere.
+
+    A view is looked into only if it is `described`: it has no key of its own, and it may be broken.
+    """
     with session.reading() as connection:
         inspector = inspect(connection)
         default, known = inspector.default_schema_name, inspector.get_schema_names()
         if unknown := set(schemas) - set(known):
             raise InputError(f"the source has no schema named {min(unknown)!r}")
         postgres = connection.dialect.name == "postgresql"
-        chosen = schemas or ([it for it in known if it != "information_schema"] if postgres else [default])
-        if None in chosen:
+        chosen = schemas or ([it for it in known if it != "information_schema"] if postgres else [default or ""])
+        if "" in chosen:
             raise InputError("the URL names no database: add one, as in mysql://user@host/shop")
         parts = _partitions(connection) if postgres else set()
-        found = [shape for it in chosen for shape in _shapes(inspector, None if it == default else it, ())]
+        found = []
+        for schema in (None if it == default else it for it in chosen):
+            found += _shapes(inspector, schema, ObjectKind.TABLE)
+            stored = inspector.get_materialized_view_names(schema) if postgres else []
+            for view in (Shape(schema, it, {}, (), []) for it in (*inspector.get_view_names(schema), *stored)):
+                found += (
+                    _shapes(inspector, schema, ObjectKind.ANY, view.table) if clean(view.name) in described else [view]
+                )
     return sorted((it for it in found if (it.schema or default, it.table) not in parts), key=lambda it: it.name)
 
 
 def reflect_one(session: Session, schema: str | None, table: str) -> Shape | None:
     with session.reading() as connection:
-        return next(iter(_shapes(inspect(connection), schema, [table])), None)
+        return next(iter(_shapes(inspect(connection), schema, ObjectKind.ANY, table)), None)
+
+
+def table_of(schema: str | None, name: str, columns: Iterable[str]) -> TableClause:
+    """Untyped, so that cells come as the driver gives them."""
+    return sqlalchemy.table(name, *map(sqlalchemy.column, columns), schema=schema)
 
 
 def sample(session: Session, shape: Shape, columns: Sequence[str]) -> dict[str, list[str]]:
     """The text in the first rows of these columns. It also proves that they can be read."""
-    source = sqlalchemy.table(shape.table, *map(sqlalchemy.column, columns), schema=shape.schema)
+    source = table_of(shape.schema, shape.table, columns)
     texts = [name for name in columns if shape.columns[name].datatype in ("string", "char")]
     with session.reading() as connection:
         connection.execute(select(source).where(sqlalchemy.false()))
@@ -96,12 +112,13 @@ def _partitions(connection: Connection) -> set[tuple[str, str]]:
     return {(schema, table) for schema, table in connection.exec_driver_sql(query)}
 
 
-def _shapes(inspector: Inspector, schema: str | None, only: Sequence[str]) -> list[Shape]:
-    scope: dict[str, Any] = {"schema": schema, "kind": ObjectKind.ANY, "filter_names": only or None}
+def _shapes(inspector: Inspector, schema: str | None, kind: ObjectKind, *only: str) -> list[Shape]:
+    scope: dict[str, Any] = {"schema": schema, "kind": kind, "filter_names": only or None}
     with warnings.catch_warnings(action="ignore", category=SAWarning):  # an unknown type is read as text
         columns, keys = inspector.get_multi_columns(**scope), inspector.get_multi_pk_constraint(**scope)
         foreign, unique = inspector.get_multi_foreign_keys(**scope), inspector.get_multi_unique_constraints(**scope)
-    shapes = []
+    # Where a reference names no schema, PostgreSQL means the default one, and the others the table's own.
+    shapes, implied = [], None if inspector.dialect.name == "postgresql" else schema
     for place, its in columns.items():
         required = {it["name"] for it in its if not it["nullable"]}
         others = sorted(it["column_names"] for it in unique.get(place, ()) if required.issuperset(it["column_names"]))
@@ -109,20 +126,25 @@ def _shapes(inspector: Inspector, schema: str | None, only: Sequence[str]) -> li
         references = [
             ForeignKey(
                 tuple(it["constrained_columns"]),
-                None if it["referred_schema"] == inspector.default_schema_name else it["referred_schema"],
+                None if it["referred_schema"] == inspector.default_schema_name else it["referred_schema"] or implied,
                 it["referred_table"],
                 tuple(it["referred_columns"]),
             )
             for it in foreign.get(place, ())
         ]
-        described = {it["name"]: _column(it["name"], it["type"]) for it in its}
+        described = {it["name"]: _column(it["name"], it["type"], inspector.dialect.name) for it in its}
         shapes.append(Shape(schema, place[1], described, tuple(key), list(dict.fromkeys(references))))
     return shapes
 
 
-def _column(name: str, kind: Any) -> Column:
+def _column(name: str, kind: Any, dialect: str) -> Column:
     kind = getattr(kind, "data_type", kind)  # a PostgreSQL domain
-    if any(word in type(kind).__name__.upper() for word in ("BLOB", "BINARY", "BYTEA", "IMAGE", "RAW")):
+    native, mysql = type(kind).__name__.upper(), dialect in ("mysql", "mariadb")
+    if any(word in native for word in ("BLOB", "BINARY", "BYTEA", "IMAGE", "RAW")):
         return Column(name, "binary")
+    if native == "MONEY":
+        return Column(name, "decimal", native=native)
+    if mysql and native in ("ENUM", "BIT", "YEAR"):
+        return Column(name, "string", native=native) if native == "ENUM" else Column(name, "integer")
     datatype = next((datatype for classes, datatype in _DATATYPES if isinstance(kind, classes)), "string")
     return Column(name, datatype, max(getattr(kind, "scale", None) or 0, 0))

@@ -4,6 +4,7 @@ import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,12 @@ _SETUP = {
     "mysql": ("SET time_zone = '+00:00', lock_wait_timeout = 30", "START TRANSACTION READ ONLY"),
 }
 _OPTIONS: dict[str, dict[str, object]] = {
-    "psycopg": {"connect_timeout": CONNECT_SECONDS, "prepare_threshold": None, "client_encoding": "utf8"},
+    "psycopg": {
+        "connect_timeout": CONNECT_SECONDS,
+        "prepare_threshold": None,
+        "client_encoding": "utf8",
+        "keepalives_idle": 60,
+    },
     "pymysql": {"connect_timeout": CONNECT_SECONDS, "read_timeout": QUERY_SECONDS, "charset": "utf8mb4"},
 }
 _DENIED = re.compile(
@@ -83,7 +89,9 @@ def _fault(cause: Any) -> Fault:
     return "unreachable"
 
 
+@lru_cache(maxsize=64)
 def _engine(url: URL) -> Engine:
+    """Kept for its compiled queries. It holds no connection."""
     if url.get_backend_name() == "sqlite":
         return create_engine("sqlite://", creator=lambda: _open_file(str(url.database)), poolclass=NullPool)
     try:

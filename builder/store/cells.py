@@ -37,7 +37,7 @@ def id_part(cell: Cell, datatype: str) -> str:
 
 def _text(cell: Cell, datatype: str) -> str:
     if isinstance(cell, bytes):
-        return cell.hex()
+        return str(int.from_bytes(cell)) if datatype == "integer" else cell.hex()  # MySQL sends a BIT as bytes
     return str(cell).rstrip(" ") if datatype == "char" else str(cell)
 
 

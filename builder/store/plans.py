@@ -34,6 +34,8 @@ class Column(Struct, frozen=True, omit_defaults=True):
     property: Mention | None = None
     """None if the column is read only for a key, a link or the watermark."""
     lookup: Lookup | None = None
+    native: str = ""
+    """`MONEY` or `ENUM`, which need care in a query."""
 
 
 class Template(Struct, frozen=True):
@@ -91,6 +93,10 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     filtered: bool = False
     """Whether row-level security already applied when the plan was made."""
 
+    @property
+    def key_columns(self) -> list[str]:
+        return [self.columns[place].name for place in self.key.cells]
+
     def spelled(self, cells: Cells) -> str:
         """What the label columns say, which may be nothing."""
         return self._joined(cells, self.label)
@@ -99,7 +105,8 @@ class Plan(Struct, frozen=True, omit_defaults=True):
         return self.spelled(cells) or f"{self.concept.spelling} {self._joined(cells, self.key.cells)}"
 
     def mentions(self) -> list[Mention]:
-        verbs = [] if self.join else [it.property for it in (*self.links, *self.columns) if it.property]
+        verbs = [] if self.join else [link.property for link in self.links]
+        verbs += [column.property for column in self.columns if column.property]
         return list(dict.fromkeys([self.concept, *(link.target for link in self.links), *verbs]))
 
     def evidence(self) -> Evidence:

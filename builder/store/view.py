@@ -202,7 +202,8 @@ class GraphView:
         """For each node (by id) and edge, the documents or rows behind it, sorted."""
         found = self._text_sources([it for it in described if not it.node.table])
         for it in (rows := [it for it in described if it.node.table]):
-            found.update((part, [it.node.id]) for part in (it.node.id, *it.edges))
+            found[it.node.id] = [it.node.id]
+            found.update((edge, [it.node.id]) for edge in it.edges)
         for key, table in self.rows.joined([it.node.id for it in rows]):
             found[Edge(*key)] = [table.name]
         return found
@@ -254,7 +255,7 @@ class GraphView:
         by_ends: defaultdict[EdgeKey, list[Claim]] = defaultdict(list)
         for claim in claims:
             subject, kind, predicate, target = claim[:4]
-            by_ends[node_of[subject], kind, node_of.get(predicate, ""), node_of.get(target, target)].append(claim)
+            by_ends[node_of[subject], kind, node_of.get(predicate, ""), node_of.get(target) or target].append(claim)
         return {
             edge: by_ends[edge.subject, "is_a" if edge.kind in HIERARCHY else edge.kind, edge.predicate, edge.object]
             for edge in edges

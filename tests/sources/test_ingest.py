@@ -262,3 +262,19 @@ def test_a_worker_ingests_and_then_syncs_the_registry(shop, postgres, redis):
         shop.into(collection)
         assert len(rows(collection)) == 5
         until(lambda: any("wasGeneratedBy" in it.predicate.value for it in collection.registry.triples()))
+
+
+def test_a_new_url_is_read_from_its_start(new_source, local, large):
+    events(new_source().run(EVENTS), [1, 2]).into(local)
+    local.sources.change("shop", events(new_source().run(EVENTS), [2, 3], "2020-01-01 00:00:00").url)
+    local.sources.ingest()
+    assert keys(local) == [2, 3]
+
+
+def test_wide_rows_make_short_pages(new_source, local, monkeypatch):
+    monkeypatch.setattr(scanning, "FIRST_PAGE_ROWS", 2)
+    monkeypatch.setattr(scanning, "PAGE_BYTES", 5000)
+    sizes, put = [], Rows.put
+    monkeypatch.setattr(Rows, "put", lambda self, table, page: sizes.append(len(page)) or put(self, table, page))
+    new_source().run(EVENTS).insert("events", [(key, "x" * 1000, NOON) for key in range(20)]).into(local)
+    assert (sum(sizes), max(sizes)) == (20, 5)

@@ -73,11 +73,11 @@ def test_other_schemas_partitions_and_postgresql_types(new_source, local):
         "CREATE SCHEMA sales",
         "CREATE TABLE people (id UUID PRIMARY KEY, code CHAR(5), vip BOOLEAN, tags TEXT[], about JSONB)",
         "CREATE TABLE sales.deals (id INT PRIMARY KEY, person_id UUID REFERENCES people, amount NUMERIC, ratio FLOAT8,"
-        " signed TIMESTAMPTZ, ends DATE) PARTITION BY RANGE (id)",
+        " signed TIMESTAMPTZ, ends DATE, fee MONEY) PARTITION BY RANGE (id)",
         "CREATE TABLE sales.deals_1 PARTITION OF sales.deals DEFAULT",
         """INSERT INTO people VALUES ('00000000-0000-0000-0000-00000000000a', 'ab', true, '{x,y}', '{"k": 1}')""",
         "INSERT INTO sales.deals SELECT 1, id, 12345678901234567890.123456789, 0.1, '2024-01-01 09:00:00.50+09',"
-        " 'infinity' FROM people",
+        " 'infinity', 1234.5 FROM people",
     ).into(local)
     person = "00000000-0000-0000-0000-00000000000a"
     assert rows(local) == {
@@ -96,6 +96,7 @@ def test_other_schemas_partitions_and_postgresql_types(new_source, local):
             "ratio": "0.1",
             "signed": "2024-01-01T00:00:00.5Z",
             "ends": "infinity",
+            "fee": "1234.5",
         },
     }
     assert relations(local) == {("sales.deals:1", "p:person", f"people:{person}")}
@@ -218,3 +219,33 @@ def test_a_dry_run_prints_the_choices_and_stores_nothing(shop, cli):
     assert "customers: class Customer" in printed
     assert "key: id; label: name; watermark: updated_at" in printed
     assert json.loads(cli("status", "--json").stdout)["collections"] == []
+
+
+def test_mariadb_enum_keys_bits_and_references_inside_another_schema(new_source, local, large):
+    home, other = new_source("mariadb"), new_source("mariadb")
+    other.run(
+        "CREATE TABLE grants (role ENUM('c', 'b', 'a') PRIMARY KEY, mask BIT(8))",
+        "CREATE TABLE uses (id INT PRIMARY KEY, role ENUM('c', 'b', 'a'), FOREIGN KEY (role) REFERENCES grants (role))",
+        "INSERT INTO grants VALUES ('a', 200), ('b', 1), ('c', 0); INSERT INTO uses VALUES (1, 'a')",
+    )
+    home.into(local, f'schemas = "{(schema := other.engine.url.database)}"')
+    assert [it.get("mask") for it in rows(local).values()] == ["200", "1", "0", None]
+    assert relations(local) == {(f"{schema}.uses:1", "p:role", f"{schema}.grants:a")}
+
+
+def test_a_broken_view_or_reference_spoils_nothing_else(shop, local):
+    shop.run("CREATE VIEW stale AS SELECT * FROM gone; CREATE TABLE odd (id INT PRIMARY KEY, x REFERENCES tags (gone))")
+    assert list(shop.into(local).skipped) == ["stale"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ("price_changed_at created_at LastModifiedDate", "LastModifiedDate"),
+        ("created_at 수정일시", "수정일시"),
+        ("shipped_at created_at", "created_at"),
+        ("shipped_at", None),
+    ],
+)
+def test_which_column_is_the_watermark(columns, expected):
+    assert naming.watermark_column({it: Column(it, "dateTime") for it in columns.split()}, ()) == expected

@@ -189,9 +189,10 @@ def test_a_delta_costs_the_same_whatever_the_size(gate, mirrored, new_source, mo
         source.insert("parts", [(key, "Part") for key in range(size, 2 * size)])
         collection.sources.ingest()
         source.run(f"UPDATE parts SET name = 'Part {number}' WHERE id = 0")
+        mirrored(mirror_url="").sources.ingest()
         gate.requests.clear()
         queries.clear()
-        collection.sources.ingest()
+        collection.follow_up(wait=True)
         costs.append((len(gate.requests), gate.written().count(b"\n"), len(queries)))
     assert costs[0] == costs[1]
     assert gate.written().count(b"r:shop:parts:") == 6  # the subject to delete, and its five triples

@@ -79,8 +79,8 @@ def test_a_typo_in_a_key_makes_the_answer_partial_until_it_is_fixed(new_source, 
     assert [(it["source"], it["value"]) for it in answer["subtotals"]] == [("store", str(store)), ("web", str(web))]
     assert all(it["as_of"].endswith("Z") for it in answer["subtotals"])
     assert (
-        answer["summary"]
-        == "Total spend for customer = Ada Whitlock is 93.17, from 2 of 2 expected sources (store, web)."
+        answer["summary"] == "Total spend for customer = Ada Whitlock (customer:1) is 93.17, "
+        "from 2 of 2 expected sources (store, web)."
     )
     cli("registry", "probe", "c")
 
@@ -165,6 +165,7 @@ def test_a_filter_relies_on_the_master(story, local):
     assert spend(local).complete
     assert reasons(spend(local, state="CA")) == {"crm": "behind the source"}
     local.sources.remove("crm")
+    assert (reasons(spend(local)), spend(local).value) == ({"crm": "not connected"}, Decimal("1745.27"))
     for filters in ({"state": "CA"}, {"customer": "1"}):
         assert reasons(spend(local, **filters))["crm"] == "not connected"
     assert ("web", "keyTemplate", "customer:{cid}") in said(local)
