@@ -44,9 +44,10 @@ def test_parents_and_children_in_both_languages(deployment, tmp_path):
     confirm(
         glossary := deployment.collection("g"),
         tmp_path,
-        ["은행", "저축은행", "상호저축은행", "배", "pump", "heat pump"],
+        ["은행", "저축은행", "상호저축은행", "배", "회의", "pump", "heat pump"],
     )
     assert names(glossary.agent.search_ontology("저축 은행이란?"))[0] == ":저축은행"
+    assert ":회의" not in names(glossary.agent.search_ontology("위원회의 임무는?"))
     assert names(glossary.agent.search_ontology("배는 무엇인가"))[0] == ":배"
     assert glossary.agent.describe_class("저축은행").text.splitlines() == [
         "class :저축은행",

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from builder.embedding import embed
-from builder.query.ontology.terms import Term, decode, words
+from builder.query.ontology.terms import HANGUL, Term, decode, words
 from builder.search.index.segment import Field
 from builder.search.index.shelf import Shelf
 
@@ -28,11 +28,10 @@ class Match(Struct, frozen=True):
 
 
 def match(shelf: Shelf, model: str, text: str, morphemes: list[str]) -> list[Match]:
-    """The best terms, best first. `morphemes` supplies the Korean words of one syllable, which no pair holds."""
+    """The best terms, best first. `morphemes` are the text's content words."""
     if not shelf.count:
         return []
-    asked = list(dict.fromkeys([*words(text), *(it for it in morphemes if len(it) == 1 and not it.isascii())]))
-    found = {it.term.id: it for it in _by_words(shelf, asked)}
+    found = {it.term.id: it for it in _by_words(shelf, _asked(text, morphemes))}
     if model:
         named = {word for it in found.values() if it.score >= 0.5 for word in it.words}
         for near in _by_meaning(shelf, model, text, named):
@@ -40,6 +39,13 @@ def match(shelf: Shelf, model: str, text: str, morphemes: list[str]) -> list[Mat
                 near = Match(near.term, 1 - (1 - near.score) * (1 - both.score), both.words | near.words)
             found[near.term.id] = near
     return _varied(list(found.values()))
+
+
+def _asked(text: str, morphemes: list[str]) -> list[str]:
+    """A Korean sentence is read without its particles, or 위원회의 would find 회의. A lone word is also read whole."""
+    korean = [it for it in morphemes if HANGUL.match(it)]
+    written = words(HANGUL.sub(" ", text) if korean and " " in text else text)
+    return list(dict.fromkeys([*written, *words(" ".join(korean)), *(it for it in korean if len(it) == 1)]))
 
 
 def _by_words(shelf: Shelf, asked: list[str]) -> list[Match]:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from builder.errors import InputError
 from builder.language.evidence import DATATYPE_PREFIX
+from builder.language.keys import name_key
 from builder.query.contract import metrics_of, prefixes_of
 from builder.query.sparql.text import compact
 from builder.rdf.triples import Vocabulary
@@ -20,7 +21,6 @@ _CHEAPEST_LINE = 4
 _VERBS = {"type": "a", "subclass": "rdfs:subClassOf", "requires": "ops:requires"}
 _MIXED = " (rows and names from text; only rows have columns)"
 _PIECE = re.compile(r"[a-z]{1,4}|[A-Z]{1,2}|  |[^ ]")
-_SQUASHED = re.compile(r"[\W_]")
 
 
 class SliceTerm(Struct, frozen=True):
@@ -87,7 +87,8 @@ class _Writer:
         for key, node in view.nodes(ids - {""}).items():
             iri = vocabulary.iri(key).value
             self.terms[key] = SliceTerm(iri, compact(iri, prefixes), node.kind, node.label)
-            self._notes[key] = node.aliases[:_ALIASES], node.comment
+            others = tuple(it for it in node.aliases if name_key(it, False) != name_key(node.label, False))
+            self._notes[key] = others[:_ALIASES], node.comment
         for metric in metrics_of(view):
             self.terms[metric.iri] = SliceTerm(metric.iri, compact(metric.iri, prefixes), "metric", metric.label)
             self._notes[metric.iri] = (), metric.definition
@@ -108,7 +109,7 @@ class _Writer:
     def _named(self, key: str) -> str:
         """The label is left out where the name spells it. An entity's is what a query would match, so it stays."""
         term = self.terms[key]
-        spelled = _SQUASHED.sub("", term.name).endswith(_SQUASHED.sub("", term.label).lower())
+        spelled = term.name.rpartition(":")[2].replace("_", "") == name_key(term.label, True)
         return term.name if spelled and term.kind != "entity" else f"{term.name} {_quoted(term.label)}"
 
     def _noted(self, key: str) -> str:

@@ -29,7 +29,7 @@ _PAGE = 2000
 _LARGEST_SEGMENT = 1 << 17
 _EMBEDDED_COMMENT = 200
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_")
-_HANGUL = re.compile("[가-힣]+(?: [가-힣]+)*")
+HANGUL = re.compile("[가-힣]+(?: [가-힣]+)*")
 
 log = logging.getLogger(__name__)
 
@@ -51,8 +51,8 @@ _encode = msgspec.msgpack.Encoder().encode
 
 def words(text: str) -> list[str]:
     """Stems, with `UnitPrice` as two; and for Korean, pairs of syllables, which need no morphology."""
-    korean = [piece for run in _HANGUL.findall(text) for piece in grams(run) or [run]]
-    return list(dict.fromkeys(search_terms(_HUMP.sub(" ", _HANGUL.sub(" ", text))) + korean))
+    korean = [piece for run in HANGUL.findall(text) for piece in grams(run) or [run]]
+    return list(dict.fromkeys(search_terms(_HUMP.sub(" ", HANGUL.sub(" ", text))) + korean))
 
 
 def load(folder: Path) -> Shelf | None:
