@@ -13,9 +13,10 @@ from builder.sources.reader import Reader
 from builder.sources.session import Session
 from builder.store.plans import ROW_PREFIX
 from builder.store.registry import Provision
-from builder.store.sources import SourceTable
+from builder.store.sources import Mark, Scan, SourceTable
 
-BEHIND = "behind the source"
+COMPARED_ROWS = 100_000
+"""A table whose watermark shows no updates is compared row by row, up to this size."""
 
 
 class Problem(Struct, frozen=True):
@@ -96,24 +97,35 @@ class Prober:
         return None
 
     def _news(self, table: SourceTable, reader: Reader, size: int) -> str:
-        last, now = table.progress.mark, reader.mark()
-        if last is None or size != table.tally.rows:
-            return f"has {size:,} rows, against {table.tally.rows:,} here"
-        if size <= scanning.SMALL_ROWS:
-            cells, _ = reader.page("all", None, (), size)
-            differing = self._contract.rows.differing(
-                table, dict(zip(table.plan.key.ids(cells, table.plan.columns), cells, strict=True))
-            )
-            return "has rows that changed" if differing[0] else ""
-        moved = (str(now.top), now.behind, now.nulls) != (str(last.top), last.behind, last.nulls)
-        return "has rows after the watermark" if moved or table.progress.scan else ""
+        plan, last, now = table.plan, table.progress.mark, reader.mark()
+        if last is None or table.progress.scan or (str(now.top), now.nulls) != (str(last.top), last.nulls):
+            return "has rows after the watermark"
+        small = size <= scanning.SMALL_ROWS
+        remedy = "" if small else ", which `ontobuild ingest --reset-watermark` is sure to find"
+        if size != table.tally.rows:
+            return f"has {size:,} rows against {table.tally.rows:,} here{remedy}"
+        blind = plan.watermark is None or plan.watermark in plan.key.cells  # no update would move it
+        compared = small or (blind and size <= COMPARED_ROWS)
+        if blind and not compared:
+            since = f"{moment(table.progress.reconciled):%Y-%m-%d %H:%M:%S} UTC"
+            self.warnings.append(f"{table.name} has no time of change, so updates since {since} cannot be seen")
+        changed = now.behind != last.behind or (compared and self._differs(table, reader))
+        return f"has rows that changed{remedy}" if changed else ""
+
+    def _differs(self, table: SourceTable, reader: Reader) -> bool:
+        scan = Scan("", Mark(), True, ("all",))
+        while scan.ranges:
+            page, scan = scanning.next_page(reader, table, None, scan)
+            if self._contract.rows.differing(table, page)[0]:
+                return True
+        return False
 
     def _lag(self, table: SourceTable, news: str) -> Problem | None:
         if (mark := table.progress.mark) is None:
             return Problem(table.source, "never ingested", f"{table.plan.name} has not been read to its end yet")
         detail = f"{table.plan.name} {news}; it was last read at {moment(mark.at):%Y-%m-%d %H:%M:%S} UTC"
         if time.time() - mark.at >= self._max_age:
-            return Problem(table.source, BEHIND, detail)
+            return Problem(table.source, "behind the source", detail)
         self.warnings.append(f"{table.source} is behind, by no more than the contract allows: {detail}")
         return None
 

@@ -55,15 +55,22 @@ def read_file(path: Path) -> str:
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB")
     try:
-        return content.decode("utf-8-sig")
+        text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8, which TOML requires: save it as UTF-8") from None
+    if not text.strip():  # a failed export must not undo every exclusion
+        raise InputError(f"{path} is empty; if it is meant to say nothing, put a # comment in it")
+    return text
 
 
 def parse_toml(text: str, shape: type[Shape], what: str) -> Shape:
     try:
         return msgspec.convert(tomllib.loads(unicodedata.normalize("NFC", text)), shape)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        raise InputError(f"bad {what}: {error}") from None
+        unseen = next(
+            (char for char in text.replace("\r\n", "\n") if not char.isprintable() and char not in "\n\t"), ""
+        )
+        hint = f". The file holds the invisible character U+{ord(unseen):04X}" if unseen else ""
+        raise InputError(f"bad {what}: {error}{hint}") from None
     except RecursionError:
         raise InputError(f"bad {what}: it is nested too deeply") from None

@@ -60,7 +60,7 @@ class Source:
 
     def into(self, collection, mapping="", name="shop"):
         """Adds and ingests it, and returns what was chosen."""
-        chosen = collection.sources.add(name, self.url, mapping=self.file(mapping))
+        chosen = collection.sources.add(name, self.url, mapping=self.file(mapping) if mapping else None)
         collection.sources.ingest()
         return chosen
 

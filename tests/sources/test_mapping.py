@@ -144,6 +144,8 @@ def test_the_mapping_overrides_what_is_chosen(shop, local):
         ('[tables.orders]\nlinks.buyer = { class = "Nobody", columns = "customer_id" }', "no table gives Nobody"),
         ('schemas = "nowhere"', "no schema"),
         ("only = [", "bad mapping"),
+        ('only\xa0= "tags"', "invisible character U.00A0"),
+        (" \n", "is empty"),
         ("a = " + "[" * 5000, "nested too deeply"),
     ],
     ids=lambda it: it[-30:],

@@ -160,6 +160,17 @@ def test_no_permission_and_a_large_table_that_is_behind(new_source, local, large
     assert (reasons(spend(local)), spend(local).value) == ({"web": "no permission"}, None)
 
 
+def test_an_update_that_no_watermark_shows_is_found_or_owned_up_to(new_source, local, large, monkeypatch):
+    web = new_source().run((STORY / "web.sql").read_text())
+    web.into(local, '[tables.orders]\nwatermark = "id"', "web")
+    local.registry.load(STORY / "contract.toml")
+    assert (spend(local).complete, spend(local).warnings) == (True, [])
+    web.run("UPDATE orders SET quantity = 9 WHERE id = 5")
+    assert "--reset-watermark" in spend(local).missing[0].detail
+    monkeypatch.setattr("builder.registry.probes.COMPARED_ROWS", 4)
+    assert "cannot be seen" in spend(local).warnings[0]
+
+
 def test_a_filter_relies_on_the_master(story, local):
     story["crm"].run("UPDATE customers SET state = 'CA'")
     assert spend(local).complete
