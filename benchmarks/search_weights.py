@@ -25,7 +25,7 @@ from builder.search.scope import Scope
 from builder.search.walk import DEPTH, WIDTH, walk
 from builder.store.search import chunk_texts
 
-ROUNDS, COLUMNS, SHRINKAGE = 3, 80, 2e-4
+ROUNDS, COLUMNS, SHRINKAGE = 3, 80, 4e-4
 BLUR, TOLERATED, CALIBRATION = 0.4, 4.5, 0.03
 QUOTES = 300
 TABLES = (weights.START, weights.STEP, weights.STOP)
@@ -114,7 +114,7 @@ def fit(traces, shares):
     columns = (torch.tensor(np.array(column, np.float32)) for column in zip(*traces, strict=True))
     start, can_start, step, can_step, stop, firsts, seconds, targets, others = columns
     fitted = [torch.tensor(list(table.values()), requires_grad=True) for table in TABLES]
-    optimiser = torch.optim.LBFGS(fitted, max_iter=60, line_search_fn="strong_wolfe")
+    optimiser = torch.optim.LBFGS(fitted, max_iter=100, line_search_fn="strong_wolfe")
 
     def loss():
         optimiser.zero_grad()

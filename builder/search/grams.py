@@ -1,4 +1,4 @@
-"""The pieces by which a label is matched when its key is not: words, and pairs of Korean syllables."""
+"""The pieces in which search matches text: words, stems, and pairs of Korean syllables."""
 
 import re
 import unicodedata
@@ -7,6 +7,8 @@ from builder.language.keys import unaccented
 
 _HANGUL_GAP = re.compile(r"(?<=[가-힣])[ ·ㆍ]+(?=[가-힣])")
 _PIECE = re.compile(r"(?=([가-힣]{2}))|([^\W_가-힣]+)")
+_TERM = re.compile(r"(?=([가-힣]{2})[가-힣]*(?!\S))|(?<!\S)([가-힣](?!\S)|\S*[^\s가-힣]\S*)")
+_SENTENCE_GAP = re.compile(r"\n+|[.!?。](?<![A-Z\d]\.) ")
 
 
 def grams(text: str) -> list[str]:
@@ -14,6 +16,23 @@ def grams(text: str) -> list[str]:
     if not text.isascii():
         text = _HANGUL_GAP.sub("", unaccented(unicodedata.normalize("NFKC", text).casefold()))
     return [pair or word for pair, word in _PIECE.findall(text.lower())]
+
+
+def search_terms(terms: str) -> list[str]:
+    """An analysis's terms, with each longer Korean one as its pairs of syllables.
+
+    Kiwi keeps 서프랑크왕국 whole in one sentence and splits it in another. Pairs match either way.
+    """
+    return terms.split() if terms.isascii() else [pair or term for pair, term in _TERM.findall(terms)]
+
+
+def stems(terms: list[str]) -> list[str]:
+    """What to look for in lower-case text. A term's last letter may not be the word's: citi, city."""
+    return [term[:-1] if term.isascii() and len(term) > 3 else term for term in terms]
+
+
+def sentence_starts(text: str) -> list[int]:
+    return [0, *(gap.end() for gap in _SENTENCE_GAP.finditer(text))]
 
 
 def bare(name: str) -> str:

@@ -3,12 +3,11 @@
 import re
 from bisect import bisect_left
 
+from builder.search.grams import sentence_starts, stems
 from builder.search.ranking import Pick
 from builder.search.results import Passage
 from builder.store.search import chunk_texts, places
 from builder.store.view import GraphView
-
-_SENTENCE_START = re.compile(r"\n+|(?<=[.!?。]) ")
 
 
 def passages(view: GraphView, picks: list[Pick], terms: list[str], length: int | None) -> list[Passage]:
@@ -40,20 +39,18 @@ def passages(view: GraphView, picks: list[Pick], terms: list[str], length: int |
 
 def _window(text: str, terms: list[str], length: int) -> tuple[int, int]:
     """The earliest stretch that holds the most of the question's terms, from a sentence's start if one will do."""
-    # A stem's last letter may not be the word's: citi, city.
-    stems = [term[:-1] if term.isascii() and len(term) > 3 else term for term in terms]
-    found = [[it.start() for it in re.finditer(re.escape(stem), text, re.IGNORECASE)] for stem in stems]
+    wanted = stems(terms)
+    found = [[it.start() for it in re.finditer(re.escape(stem), text, re.IGNORECASE)] for stem in wanted]
 
     def held(start: int) -> float:
         reach = start + length
-        inside = [(its, stem) for its, stem in zip(found, stems, strict=True) if its]
+        inside = [(its, stem) for its, stem in zip(found, wanted, strict=True) if its]
         return sum(
             1 / len(its) for its, stem in inside if bisect_left(its, start) < bisect_left(its, reach - len(stem))
         )
 
-    sentences = [0, *(gap.end() for gap in _SENTENCE_START.finditer(text))]
     words = sorted({text.rfind(" ", 0, max(its[0] - length // 3, 0)) + 1 for its in found if its})
-    start = max(sentences + words, key=held)
+    start = max(sentence_starts(text) + words, key=held)
     end = min(start + length, len(text))
     space = text.rfind(" ", end - length // 5, end + 1) if end < len(text) else -1
     return start, space if space > start else end

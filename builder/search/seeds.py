@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from builder.search.grams import bare
+from builder.search.grams import bare, search_terms
 from builder.search.index.segment import Field, Floats, Ints
 from builder.search.index.shelf import NOTHING, Hits, Shelf
 from builder.search.linking import Link, outermost
@@ -18,7 +18,7 @@ Signals = dict[str, Floats]
 
 SEEDS = 40
 """From each channel, unless more passages are asked for."""
-_SATURATION, _LENGTH_EFFECT = 1.2, 0.6
+_SATURATION, _LENGTH_EFFECT = 0.9, 0.7
 """BM25's k1 and b."""
 _UNKNOWN_RARITY = 0.5
 _MOST_REASONS = 5
@@ -72,7 +72,8 @@ class Seeds:
         self._scope, chunks = scope, scope.chunks
         self.found: dict[str, Ints] = {}
         """For each channel, the rows that it put forward."""
-        self._match_terms(terms, count)
+        self.terms = terms
+        self._match_terms(list(dict.fromkeys(search_terms(" ".join(terms)))), count)
         self._closeness = None if vector is None else self._match_vector(vector, count)
         self._match_names(links, count)
         self.pool = Pool(chunks, *self.found.values())
@@ -81,7 +82,7 @@ class Seeds:
         """0 for a question of six terms."""
         # BM25 is sure when some chunk holds the whole question. One vector says less of a chunk the longer that is.
         self._sureness = self._coverage(self._matches).max(initial=0)
-        self._dilution = min(max(_length(np.median(chunks.sizes(self.pool.rows))), 0), 1.3) if len(self.pool) else 0
+        self.dilution = min(max(_length(np.median(chunks.sizes(self.pool.rows))), 0), 1) if len(self.pool) else 0
 
     def best(self, rows: Ints, count: int) -> Ints:
         """Those of these rows in scope, cut to the best by vectors and BM25 if there are too many."""
@@ -102,8 +103,7 @@ class Seeds:
         if len(self.rarities):
             coverage = self._coverage(matches)
             signals |= {
-                "vector_outvoted": vector * self._sureness**2,
-                "vector_diluted": vector * self._sureness * self._dilution,
+                "vector_diluted": vector * self._sureness * self.dilution,
                 "bm25": self._bm25[pool.rows],
                 "bm25_share": self._bm25[pool.rows] / self._best_bm25 * self._sureness,
                 "coverage": coverage,

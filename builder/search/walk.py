@@ -4,19 +4,20 @@ A step is likelier along a rarer name, most of all to a chunk that is about that
 part of the question that the walk has not covered yet. The walk stops more readily the less of the question is left.
 """
 
-import math
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
 
 from builder.language.evidence import Evidence
-from builder.search.grams import bare, grams
+from builder.search.grams import bare, grams, sentence_starts, stems
 from builder.search.index.segment import LARGEST_WEIGHT, Field, Floats, Ints
 from builder.search.index.shelf import Hits
 from builder.search.scope import Scope
 from builder.search.seeds import Pool, Seeds, Signals, rarity, weighed
 from builder.search.weights import STEP, STOP
+from builder.store.search import chunk_texts
 
 WIDTH, DEPTH = 3, 2
 """How many chunks push at each step, and how many steps are taken."""
@@ -47,6 +48,8 @@ class Name(Struct, gc=False):
     is_asked: bool
     is_object: bool
     """Of a relation that the anchor states."""
+    is_near: bool
+    """In the anchor's sentence that has most of the question."""
 
 
 class Step:
@@ -62,6 +65,7 @@ class Step:
         self.pool = Pool(scope.chunks, seeds.pool.rows, trails.ravel(), *(seeds.best(it, _NEIGHBOURS) for it in ties))
         self.signals, self.stop_signals = self._question_signals(seeds, self.pool.places(trails))
         self.signals |= self._name_signals()
+        self.signals["same_topic_long"] = self.signals["same_topic"] * seeds.dilution
         odds = weighed(self.signals, STEP)
         np.put_along_axis(odds, self.pool.places(trails), -np.inf, axis=1)
         stop = weighed(self.stop_signals, STOP)[:, None]
@@ -90,7 +94,10 @@ class Step:
         holders = np.bincount(self._mentions.features, minlength=len(names))
         self._rarity = rarity(self._chunks, np.where(holders, holders - 1, _HUB))
         entities = np.array([it.is_entity or it.is_topic for it in names], bool)
-        self._sharing = self._mentions.rows[((holders <= 20) & entities | (holders <= 4))[self._mentions.features]]
+        near = np.array([it.is_near for it in names], bool)
+        self._sharing = self._mentions.rows[
+            ((holders <= 20) & entities | (holders <= 4) | (holders <= 60) & near)[self._mentions.features]
+        ]
 
         pieces = dict.fromkeys((it.anchor, piece) for it in names if it.is_entity for piece in grams(it.spelling))
         self._pieces = self._chunks.look_up(
@@ -111,28 +118,26 @@ class Step:
         uncovered = (matches[:, trails].max(axis=2) == 0).T
         about, ones = signals["about"], np.ones(len(trails))
         signals["new"] = uncovered @ matches
-        signals["about_both"] = about * about[trails[:, -1:]] * ((signals["new"] > 0) if len(matches) else 1)
         stop = {"always": ones, "second": ones * (trails.shape[1] - 1), "about": about[trails[:, -1]]}
         if len(matches):
-            # A question of few words and no rare ones seldom asks for two things.
+            # A question of few words seldom asks for two things.
             stop["words"] = ones * seeds.wordiness
-            stop["detail"] = ones * math.log(min(max(seeds.rarities.sum(), 1), 5) / 2.5)
             stop["uncovered"] = np.minimum(uncovered @ seeds.rarities, 3)
         return signals, stop
 
     def _name_signals(self) -> Signals:
         names, pool = self._names, self.pool
         mentions, topics = pool.table(self._mentions, len(names)), pool.table(self._topics, len(names))
-        flags = np.array([(it.is_entity, it.is_topic, it.is_asked, it.is_object) for it in names], bool).reshape(-1, 4)
-        entity, topic, asked, related = flags.T
+        flags = np.array(
+            [(it.is_entity, it.is_topic, it.is_asked, it.is_object, it.is_near) for it in names], bool
+        ).reshape(-1, 5)
+        entity, topic, asked, related, near = flags.T
         onward = ~topic & ~asked
         self._ties = (mentions + 2 * topics) * (self._rarity * (1 + entity) * (1 + onward))[:, None]
 
         def strongest(table: Floats, strengths: Floats) -> Floats:
             scaled = table * strengths[:, None]
-            return np.array(
-                [scaled[a:b].max(axis=0, initial=0) for a, b in zip(self._bounds, self._bounds[1:], strict=False)]
-            )
+            return np.array([scaled[a:b].max(axis=0, initial=0) for a, b in pairwise(self._bounds)])
 
         shares = self._pieces.weights / LARGEST_WEIGHT
         telling = rarity(self._chunks, np.bincount(self._pieces.features))[self._pieces.features]
@@ -144,8 +149,8 @@ class Step:
             "leads_to": strongest(topics, onward * 1.0),
             "leads_to_rare": strongest(topics, onward * self._rarity),
             "leads_to_object": strongest(topics, (onward & related) * 1.0),
-            "leads_back": strongest(mentions, topic * ~asked * 1.0),
-            "leads_back_asked": strongest(mentions, topic * asked * 1.0),
+            "leads_to_near": strongest(topics, (onward & near) * 1.0),
+            "leads_back": strongest(mentions, topic * ~asked * 1.0) * (1 - same),
             "shared": strongest(mentions, onward * entity * self._rarity**2),
             "shared_class": strongest(mentions, onward * ~entity * self._rarity**2),
             "topic": like**2 * (1 - same),
@@ -162,6 +167,18 @@ def walk(scope: Scope, seeds: Seeds, chances: Floats) -> list[Step]:
         steps.append(Step(scope, seeds, anchors))
         anchors = steps[-1].next_anchors()
     return steps
+
+
+def _best_sentence(text: str, wanted: list[str]) -> str:
+    """A word counts for less the more of the text's sentences have it."""
+    sentences = [text[start:end] for start, end in pairwise([*sentence_starts(text), len(text)])]
+    lowered = [sentence.lower() for sentence in sentences]
+    scores = [0.0] * len(sentences)
+    for stem in wanted:
+        holders = [at for at, sentence in enumerate(lowered) if stem in sentence]
+        for at in holders:
+            scores[at] += 1 / len(holders) ** 0.5
+    return sentences[scores.index(max(scores))] if any(scores) else ""
 
 
 def _keys(name: Name) -> list[str]:
@@ -185,6 +202,8 @@ def _names(scope: Scope, seeds: Seeds, rows: Ints) -> list[Name]:
     groups: dict[str, tuple[str, ...]] = defaultdict(tuple)
     for place, row, size in zip(hits.features.tolist(), hits.rows.tolist(), hits.weights.tolist(), strict=True):
         groups[keys[place]] = scope.label(row).names if size > 1 else (keys[place],)
+    texts = chunk_texts(scope.view, set(ids))
+    nearest = [_best_sentence(texts[chunk], stems(seeds.terms)) for chunk in ids]
     objects = [{it.object for it in found.statements if it.kind == "relation"} for found in evidence]
     return [
         Name(
@@ -195,6 +214,7 @@ def _names(scope: Scope, seeds: Seeds, rows: Ints) -> list[Name]:
             it.role == "about",
             bare(key) in seeds.asked,
             key in objects[anchor],
+            it.spelling in nearest[anchor],
         )
         for (anchor, key), it in mentions.items()
         if groups[key]

@@ -10,7 +10,7 @@ from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
 from builder.language import name_key
-from builder.search.grams import bare, grams
+from builder.search.grams import bare, grams, search_terms
 from builder.search.index.segment import LARGEST_WEIGHT, Entry, Field
 from builder.search.index.shelf import Shelf
 from builder.store.graph import Unit
@@ -18,7 +18,7 @@ from builder.store.plans import is_row
 from builder.store.search import chunk_analyses
 from builder.store.view import GraphView, Node
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when entries or segments change, so that old caches are dropped."""
 SKETCH_BITS = 1024
 
@@ -95,7 +95,7 @@ def _label_entry(node: Node) -> Entry:
 
 def _terms(analysis: bytes) -> list[str]:
     """`Analysis.terms`, its last field. The others are not decoded: an older analyser may have shaped them."""
-    return msgspec.msgpack.decode(_decode_fields(analysis)[-1], type=str).split()
+    return search_terms(msgspec.msgpack.decode(_decode_fields(analysis)[-1], type=str))
 
 
 def _shares(topic: str) -> dict[str, int]:
