@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pyoxigraph import Store
 
 from builder.documents import clean
 from builder.query.sparql import pool
@@ -78,6 +79,12 @@ def test_no_query_reaches_another_server(sparql, listener, query):
     assert listener.connections == 0
 
 
+def test_the_engine_alone_would_reach_it():
+    with Listener() as server, pytest.raises((OSError, RuntimeError)):
+        Store().query(f"ASK {{ SERVICE <{server.url}> {{ ?s ?p ?o }} }}")
+    assert server.connections
+
+
 def test_from_fetches_nothing(sparql, listener):
     assert sparql(f"SELECT * FROM <{listener.url}> {{ ?s ?p ?o }}").rows == []
     assert listener.connections == 0
@@ -97,6 +104,7 @@ def test_the_word_service_is_fine_as_a_name_or_text(sparql):
         ("DROP ALL", "read-only"),
         ("ASK { SERVICE <urn:x> {} }", "SERVICE is not allowed"),
         ("SELECT ?x {\n ?x a }", "malformed at line 2"),
+        ("ASK { ?x a foo:bar }", "Prefix not found$"),
         ("SELECT (<urn:f>(1) AS ?x) {}", "urn:f"),
         (" ", "1 to 100,000 characters"),
         ("#" * 100_001, "1 to 100,000 characters"),

@@ -20,6 +20,7 @@ from builder.query.sparql.text import Parameter
 MAX_QUERY_LENGTH = 100_000
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "CREATE", "DROP", "COPY", "MOVE", "ADD", "WITH"}
 _CHANGING = {"NOW", "RAND", "UUID", "STRUUID"}
+_CHARACTER_CLASSES = re.compile(r", \[.*", re.DOTALL)
 _POSITION = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
 
 
@@ -101,10 +102,9 @@ def _refusal(outcome: str, query: str, said: str) -> str:
     if not (place := _POSITION.match(said)):
         return f"the query is malformed: {said}"
     line, column = int(place[1]), int(place[2])
+    expected = " ".join(_CHARACTER_CLASSES.sub("", place[3]).split())[:200]
     before = query.split("\n")[line - 1][max(0, column - 41) : column - 1]
-    return (
-        f"the query is malformed at line {line}, column {column}, after {before!r}: {' '.join(place[3].split())[:200]}"
-    )
+    return f"the query is malformed at line {line}, column {column}, after {before!r}: {expected}"
 
 
 def _warnings(query: str, table: Table, limit: int) -> list[str]:
