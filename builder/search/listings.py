@@ -135,7 +135,8 @@ class _Enquiry:
         verbs = self._verbs({"string"})
         named = {verb for verb in verbs if self._naming(verb)}
         wide = len(self._members.names) + self._members.rows > _MOST_SCANNED
-        question, found = self._rest.casefold(), {}
+        question = self._rest.casefold()
+        found: dict[tuple[Label, str], dict[str, str]] = {}
         for verb in sorted(named if wide else verbs, key=lambda it: it.node):
             for member, value in self._members.values(verb.node, {"string"}):
                 if len(text := value.lexical) > 1 and text.casefold() in question:

@@ -11,7 +11,7 @@ from builder.search.walk import Step
 
 MOST_HOPPED = 12
 """Chunks that only the walk reached."""
-MOST_ADAPTIVE, ADAPTIVE_FLOOR = 12, 0.01
+FEWEST_ADAPTIVE, MOST_ADAPTIVE, ADAPTIVE_FLOOR = 3, 12, 0.003
 """With no count given, passages are returned while they score this share of the best."""
 _SPARE = 40
 """Candidates beyond the count, to take the place of near-duplicates."""
@@ -42,7 +42,7 @@ def choose(scope: Scope, seeds: Seeds, chances: Floats, steps: list[Step], count
     cards = [decode_card(scope.chunks.payload(row)) for row in rows]
     picked = _diverse(mass[best], cards, count or MOST_ADAPTIVE)
     floor = 0 if count or not picked else picked[0][1] * ADAPTIVE_FLOOR
-    picked = [(at, score) for at, score in picked if score >= floor]
+    picked[FEWEST_ADAPTIVE:] = [(at, score) for at, score in picked[FEWEST_ADAPTIVE:] if score >= floor]
     places = best[[at for at, _ in picked]]
     paths = _paths(scope, seeds, steps, pool.rows[places], mass[places])
     return [

@@ -1,6 +1,7 @@
 """What each channel makes of the question, before any hop: vectors, BM25, and the names that it links."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,6 +22,10 @@ SEEDS = 40
 _SATURATION, _LENGTH_EFFECT = 0.9, 0.7
 """BM25's k1 and b."""
 _UNKNOWN_RARITY = 0.5
+_USUAL_SPREAD, _PRIOR = 0.05, 20
+"""A handful of chunks says little of how cosines vary, so their spread is pulled toward the usual one."""
+_CODE, _IDENTIFIES = re.compile(r"\d{3}"), 3
+"""A term with digits that so few chunks have is taken for an identifier."""
 _MOST_REASONS = 5
 _CLASS_WORTH = 0.1
 """Beside an entity's 1. A common noun that the question shares with a chunk is in its BM25 score already."""
@@ -28,6 +33,12 @@ _CLASS_WORTH = 0.1
 
 def weighed(signals: Mapping[str, Floats], weights: Mapping[str, float]) -> Floats:
     return np.asarray(sum(weight * signals[name] for name, weight in weights.items() if name in signals), np.float64)
+
+
+def chances(odds: Floats) -> Floats:
+    """Softmax along the last axis."""
+    shares = np.exp(odds - odds.max(axis=-1, keepdims=True, initial=-np.inf))
+    return np.asarray(shares / shares.sum(axis=-1, keepdims=True))
 
 
 def rarity(chunks: Shelf, counts: NDArray[np.number]) -> Floats:
@@ -82,7 +93,7 @@ class Seeds:
         """0 for a question of six terms."""
         # BM25 is sure when some chunk holds the whole question. One vector says less of a chunk the longer that is.
         self._sureness = self._coverage(self._matches).max(initial=0)
-        self.dilution = min(max(_length(np.median(chunks.sizes(self.pool.rows))), 0), 1) if len(self.pool) else 0
+        self._dilution = min(max(_length(np.median(chunks.sizes(self.pool.rows))), 0), 1) if len(self.pool) else 0
 
     def best(self, rows: Ints, count: int) -> Ints:
         """Those of these rows in scope, cut to the best by vectors and BM25 if there are too many."""
@@ -103,10 +114,11 @@ class Seeds:
         if len(self.rarities):
             coverage = self._coverage(matches)
             signals |= {
-                "vector_diluted": vector * self._sureness * self.dilution,
+                "vector_diluted": vector * self._sureness * self._dilution,
                 "bm25": self._bm25[pool.rows],
                 "bm25_share": self._bm25[pool.rows] / self._best_bm25 * self._sureness,
                 "coverage": coverage,
+                "identifier": (matches[self._identifiers] > 0).any(axis=0) * 1.0,
                 "complete": coverage**4,
                 "complete_long": coverage**4 * self.wordiness,
                 "length": _length(self._scope.chunks.sizes(pool.rows)) * self._sureness,
@@ -122,9 +134,7 @@ class Seeds:
     def start(self) -> tuple[Signals, Floats]:
         """The signals of the seeds, and the chance that each is where the answer starts."""
         signals = self.signals(self.pool, self._matches)
-        odds = weighed(signals, START)
-        odds = np.exp(odds - odds.max(initial=-np.inf))
-        return signals, odds / odds.sum()
+        return signals, chances(weighed(signals, START))
 
     def reasons(self, rows: Ints) -> dict[int, list[str]]:
         """For each of these chunks, the channels that put it forward, and the question's names that it has."""
@@ -148,6 +158,8 @@ class Seeds:
         chunks = self._scope.chunks
         self._term_hits = hits = chunks.look_up(Field.TERM, terms)
         holders = np.bincount(hits.features, minlength=len(terms))
+        # Vectors can hardly tell one serial or ticket number from another.
+        self._identifiers = (holders <= _IDENTIFIES) & np.array([bool(_CODE.search(term)) for term in terms], bool)
         # Inverse document frequency over its highest value, so that the weights hold at any size of collection.
         self.rarities: Floats = np.log1p((chunks.count - holders + 0.5) / (holders + 0.5)) * (holders > 0)
         self.rarities /= math.log1p(max(chunks.count, 1))
@@ -162,12 +174,11 @@ class Seeds:
         chunks = self._scope.chunks
         cosines = chunks.similarities(vector)
         live = cosines if chunks.count == chunks.rows else cosines[cosines > -np.inf]
-        mean = live.sum() / len(live)
-        # Rounded, since the order of a sum moves its last bits. The floor keeps a handful of like chunks alike.
-        self._mean, self._spread = (
-            round(mean, 5),
-            max(round(math.sqrt(max(live @ live / len(live) - mean**2, 0)), 5), 0.01),
+        mean = live.mean()
+        variance = (np.einsum("i,i", live, live) - len(live) * mean**2 + _PRIOR * _USUAL_SPREAD**2) / (
+            len(live) + _PRIOR
         )
+        self._mean, self._spread = round(mean, 5), round(math.sqrt(variance), 5)  # a sum's order moves its last bits
         self.found["vector"] = self._best_in_scope(cosines, count, -np.inf)
         return cosines
 

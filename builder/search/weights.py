@@ -10,6 +10,7 @@ START = {
     "bm25": 2.51,
     "bm25_share": 1.42,
     "coverage": 1.6,
+    "identifier": 6.0,
     "complete": 2.72,
     "complete_long": 3.23,
     "length": -0.62,
@@ -34,14 +35,13 @@ STEP = {
     "leads_to": -1.63,
     "leads_to_rare": 2.04,
     "leads_to_object": 1.55,
-    "leads_back": -0.21,
     "shared": 3.97,
     "shared_class": 1.5,
     "topic": 0.86,
     "topic_rare": 2.38,
     "same_topic": 1.72,
 }
-"""For a step from one chunk to the next. `walk.py` defines the signals that are not those of START."""
+"""For a step from one chunk to the next. `ties.py` and `walk.py` define the signals that START does not have."""
 
 STOP = {
     "always": 10.36,

@@ -95,10 +95,12 @@ def build(entries: Sequence[Entry]) -> Segment:
         weights.append(np.fromiter(chain.from_iterable(found.values() for found in features), np.int64))
     width = max(len(entry.vector) for entry in entries)
     vectors = np.frombuffer(b"".join(entry.vector.ljust(width, b"\0") for entry in entries), "<f2")
+    rounded, scales = quantise(vectors.reshape(len(entries), width // 2))
     return Segment(
         np.array([entry.id for entry in entries], np.int64),
         np.array([entry.size for entry in entries], np.int32),
-        *quantise(vectors.reshape(len(entries), width // 2)),
+        rounded,
+        scales,
         np.frombuffer(b"".join(entry.payload for entry in entries), np.uint8),
         _starts(np.array([len(entry.payload) for entry in entries], np.int64)),
         *_invert(
