@@ -10,9 +10,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from builder.api.explore import PerVersion
 from builder.documents.text import one_line
 from builder.errors import InputError
+from builder.explore.kept import Kept
 from builder.graph import glossary
 from builder.graph.decisions.actions import Action
 from builder.graph.decisions.effects import Effect, check
@@ -47,7 +47,7 @@ class Decisions:
 
     def __init__(self, collection: "Collection") -> None:
         self._collection, self._database, self._id = collection, collection.database, collection.id
-        self._reports = PerVersion(report)
+        self._reports = Kept(report)
 
     def apply(self, action: Action, *, author: str = "", wait: bool = True) -> Decision:
         """Makes one decision; see `builder.graph.decisions.actions`. One that is refused changes nothing."""

@@ -1,13 +1,13 @@
 """Browsing a collection's graph."""
 
-import threading
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Generic, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from builder.documents import clean
 from builder.errors import InputError, NotFoundError
 from builder.explore import cards
 from builder.explore.cards import Brief, Card, Reason, Tie
+from builder.explore.kept import Kept
 from builder.explore.outline import Branch, Outline
 from builder.explore.subgraphs import Painter, Subgraph
 from builder.language import name_key
@@ -19,29 +19,13 @@ from builder.store.view import GraphView, Node
 if TYPE_CHECKING:
     from builder.api.collection import Collection
 
-T = TypeVar("T")
-
-
-class PerVersion(Generic[T]):
-    """Keeps what reads the whole graph until the graph changes."""
-
-    def __init__(self, make: Callable[[GraphView], T]) -> None:
-        self._make, self._lock = make, threading.Lock()
-        self._kept: tuple[int, T] | None = None
-
-    def of(self, view: GraphView) -> T:
-        with self._lock:
-            if self._kept is None or self._kept[0] != view.collection.version:
-                self._kept = view.collection.version, self._make(view)
-            return self._kept[1]
-
 
 class Explore:
     """Where a method takes a `node`, it takes an id or any spelling of its name."""
 
     def __init__(self, collection: "Collection") -> None:
         self._collection = collection
-        self._outline, self._connections = PerVersion(Outline), PerVersion(explore.connections)
+        self._outline, self._connections = Kept(Outline), Kept(explore.connections)
 
     def tree(self, root: str = "", *, depth: int = 2, limit: int = 10, offset: int = 0) -> Branch:
         """The largest classes under `root`, or at the top: `limit` under each, to `depth` levels."""
@@ -50,7 +34,10 @@ class Explore:
         with self._collection.view() as view:
             if root and (node := _node(view, root)).kind != "class":
                 raise InputError(f"{node.label!r} is not a class")
-            return self._outline.of(view).branch(node.id if root else "", depth, limit, offset)
+            outline = self._outline.of(view)
+            if root and node.id not in outline.labels:
+                outline = self._outline.of(view, current=True)
+            return outline.branch(node.id if root else "", depth, limit, offset)
 
     def find(
         self, text: str, *, kinds: Sequence[Kind] = ("class", "entity", "property"), limit: int = 20

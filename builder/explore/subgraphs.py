@@ -48,7 +48,7 @@ class Painter:
         """The best-connected nodes, after the kept ones, which are all there whatever the limit."""
         unconnected = (key for page in self._view.pages(("class", "entity")) for key in page)
         # However few rows a table has, its class holds the picture of a database together.
-        tables = sorted(self._view.rows.sizes(), key=lambda key: (-self._connections[key], key))[: limit // 2]
+        tables = sorted(self._view.rows.sizes(), key=lambda key: (-self._connections.get(key, 0), key))[: limit // 2]
         return self._among(_filled(kept, chain(tables, self._connections, unconnected), limit), kept)
 
     def around(self, kept: list[str], limit: int) -> Subgraph:
@@ -86,6 +86,7 @@ class Painter:
     def _groups(self, edges: list[Edge]) -> dict[str, str]:
         outline = self._outline
         tops = [(edge.subject, outline.top(edge.object)) for edge in edges if edge.kind in HIERARCHY]
+        tops = [(key, top) for key, top in tops if top in outline.labels]  # the outline can be behind a build
         return {key: outline.labels[top] for key, top in sorted(tops, key=lambda it: outline.members[it[1]])}
 
 

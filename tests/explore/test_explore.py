@@ -5,6 +5,7 @@ import pytest
 
 from builder import InputError, NotFoundError
 from builder.graph.decisions.actions import AddNode, Merge, Relate, Rename, SetParents, Unrelate
+from builder.store import jobs
 from tests.graphs import add
 
 PARENTS = {
@@ -117,3 +118,24 @@ def test_database_rows_are_browsed_like_any_entity(collection, tmp_path):
         explore.card("Live")
     with pytest.raises(NotFoundError):
         explore.card("r:band:album:9")
+
+
+def test_during_a_build_the_whole_graph_is_not_read_again_for_each_version(collection, monkeypatch):
+    def classes():
+        return {branch.label for branch in collection.explore.tree().children}
+
+    monkeypatch.setattr("builder.explore.kept.REST", 1e9)
+    monkeypatch.setattr(jobs, "finish", lambda *_: True)  # the build stays open
+    collection.add_text("a", "They sell heat pumps. A pump broke.")
+    assert classes() == {"pump"}
+    collection.add_text("b", "They sell check valves. A valve broke.")
+    assert classes() == {"pump"}
+    assert {dot.label for dot in collection.explore.graph().nodes} >= {"pump", "valve", "check valve"}
+    assert collection.explore.tree("valve").subclasses == 1
+    decision = collection.decisions.apply(Rename("pump", "pumping unit"))
+    assert classes() == {"pumping unit", "valve"}
+    collection.decisions.undo(decision.id)
+    assert classes() == {"pump", "valve"}
+    collection.remove("b")
+    collection.cancel()
+    assert classes() == {"pump"}
