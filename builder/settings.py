@@ -1,6 +1,7 @@
 """Settings. Each field is read from the environment variable `ONTOBUILD_<FIELD>`."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,6 +9,9 @@ import msgspec
 from platformdirs import user_data_path
 
 from builder.errors import InputError
+
+_SERVER = r"([^/?#]*@)?([^/?#@:]*|\[[^\]]+\])(:\d{1,5})?"
+_BROKER = re.compile(rf"rediss?://{_SERVER}(/\d*)?(\?.*)?|amqps?://{_SERVER}([/?].*)?|(redis\+socket|sentinel)://.+")
 
 
 def _default_database() -> str:
@@ -25,6 +29,14 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     llm_model: str = ""
     llm_key: str = ""
     llm_timeout: Annotated[float, msgspec.Meta(gt=0, le=86400)] = 120.0
+
+    def __post_init__(self) -> None:
+        # Celery meets a bad address late, with a traceback that quotes part of the password.
+        if self.broker_url and not _BROKER.fullmatch(self.broker_url):
+            raise InputError(
+                "ONTOBUILD_BROKER_URL is not a URL such as redis://:password@host:6379/0; "
+                "in a password, write / as %2F, ? as %3F and # as %23"
+            )
 
     @classmethod
     def from_environment(cls, **overrides: str) -> "Settings":

@@ -34,6 +34,9 @@ def connect(address: str) -> Engine:
             "ONTOBUILD_DATABASE_URL is not a URL such as sqlite:///graph.db or postgresql://host/db"
         ) from error
     if url.get_backend_name() in ("postgresql", "postgres"):
+        if "@" in f"{url.host}{url.database}":  # the rest of a password, which errors would print
+            raise InputError("ONTOBUILD_DATABASE_URL has more than one @: write the one in a password as %40")
+        _check_options(url)
         # No prepared statements: PgBouncer may not keep them, and a plan made for an empty table outlives it.
         options = {"prepare_threshold": None, "application_name": "ontobuild"}
         url = url.update_query_dict({"connect_timeout": url.query.get("connect_timeout", "10")})  # type: ignore[dict-item]
@@ -42,6 +45,13 @@ def connect(address: str) -> Engine:
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise InputError("ONTOBUILD_DATABASE_URL must name a SQLite file or a PostgreSQL database")
     return _connect_sqlite(Path(str(url.database)).expanduser().resolve())
+
+
+def _check_options(url: URL) -> None:
+    from psycopg import pq
+
+    if unknown := url.query.keys() - {option.keyword.decode() for option in pq.Conninfo.get_defaults()}:
+        raise InputError(f"ONTOBUILD_DATABASE_URL has the option {min(unknown)!r}, which PostgreSQL does not know")
 
 
 def _connect_sqlite(path: Path) -> Engine:

@@ -75,3 +75,22 @@ def test_a_file_that_is_no_database_is_left_alone(cli):
     file.write_text("my notes " * 100)
     assert "not a database" in cli("status", status=1).stderr
     assert file.read_text() == "my notes " * 100
+
+
+@pytest.mark.parametrize(
+    ("setting", "url"),
+    [
+        ("DATABASE", "postgresql://me:s3@cret@127.0.0.1:{port}/graph"),
+        ("DATABASE", "postgresql://me:s3@127.0.0.1:{port}/cret@127.0.0.1/graph"),
+        ("DATABASE", "postgresql://me:s3cret@127.0.0.1:{port}/graph?ssl=true"),
+        ("BROKER", "redis://:cret/s3@127.0.0.1:{port}/0"),
+        ("BROKER", "redis://:s3cret@127.0.0.1:{port}/first"),
+        ("BROKER", "reddis://:s3cret@127.0.0.1:{port}/0"),
+        ("BROKER", "127.0.0.1:{port}"),
+    ],
+)
+def test_a_mistyped_url_is_refused_by_name_without_its_password(cli, monkeypatch, setting, url):
+    monkeypatch.setenv(f"ONTOBUILD_{setting}_URL", url.format(port=free_port()))
+    message = cli("status", status=1).stderr
+    assert f"ONTOBUILD_{setting}_URL" in message
+    assert "cret" not in message
