@@ -1,13 +1,15 @@
 """The Celery application: `celery -A builder.worker worker` or `beat`. Tasks only delegate."""
 
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from celery import signals
+from celery.worker.control import inspect_command
 from filelock import FileLock, Timeout
 
-from builder.errors import InputError, UnavailableError
+from builder.errors import BuilderError, InputError, UnavailableError
 from builder.pipeline import broker, control, kinds
 from builder.pipeline.crew import MAX_PROCESSES, collect_garbage_rarely, cores
 from builder.pipeline.steps import run_step
@@ -62,6 +64,16 @@ _RETRIED = {"autoretry_for": (UnavailableError,), "retry_backoff": True, "max_re
 for _kind in kinds.KINDS:
     app.task(_slow_step if _kind in kinds.SLOW else _step, name=f"builder.{_kind}", **_RETRIED)
 app.task(_sweep, name="builder.sweep", **_RETRIED)
+
+
+def _knows(_state: object, job: int, created: float) -> bool:
+    """Runs in the parent process, which must keep no connection for its next child to inherit."""
+    with suppress(BuilderError), closing(Database(settings)) as database, database.read() as connection:
+        return jobs.get(connection, job).created == created
+    return False
+
+
+inspect_command(name=broker.KNOWS)(_knows)
 
 
 def _catch_up(**_: object) -> None:

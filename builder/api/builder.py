@@ -75,7 +75,7 @@ class Builder:
         """Starts all work that is missed, abandoned or scheduled, and returns those jobs."""
         found = control.sweep(self.database, self.settings)
         self.runner.run(found, wait=wait)
-        return [self.runner.job(job) for job in found]
+        return [job for id in found if (job := self.runner.job(id))]
 
     def status(self, name: str | None = None) -> Status:
         """The state of one collection, or of all."""

@@ -83,6 +83,7 @@ class Collection:
             raise InputError(f"{path} is not a folder")
         if watch:
             with self.database.write() as connection:
+                collections.lease(connection, self.id)
                 folders.watch(connection, self.id, str(path))
         return self._build(sync.sync(self.database, self.id, path, {}), wait)
 
@@ -173,8 +174,9 @@ class Collection:
             return jobs.history(connection, self.id, before, limit)
 
     def job(self, id: int) -> Job:
-        if (job := self.builder.runner.job(id)).collection != self.id:
-            raise NotFoundError(f"no job {id}")
+        with self.view() as view:
+            if (job := jobs.get(view.connection, id)).collection != self.id:
+                raise NotFoundError(f"no job {id}")
         return job
 
     def export(self, format: "Format", out: BinaryIO) -> None:
@@ -200,8 +202,7 @@ class Collection:
 
     def follow_up(self, *, wait: bool) -> None:
         """Starts the mirror and the registry sync, after a change that no job made."""
-        with self.database.write() as connection:
-            following = request_due(connection, self.settings, ("mirror", "registry"), self.id)
+        following = request_due(self.database, self.settings, ("mirror", "registry"), self.id)
         # With a broker they are the workers' concern: the change itself is done.
         self.builder.runner.run(following, wait=wait and not self.settings.broker_url)
 

@@ -17,7 +17,11 @@ detach_option = click.option(
 def open_builder() -> "Builder":
     from builder import Builder
 
-    return click.get_current_context().with_resource(Builder())
+    context = click.get_current_context()
+    builder = context.with_resource(Builder())
+    if context.params.get("detach"):
+        builder.runner.leave_to_others()
+    return builder
 
 
 def open_collection(name: str, *, create: bool = False) -> "Collection":

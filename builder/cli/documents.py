@@ -41,6 +41,8 @@ def add(name: str, paths: tuple[Path, ...], domain: str | None, sync: bool, watc
     PATHS are files and folders; a .jsonl file holds one {id, title, text} a line. After an interruption, run it
     again. Exits with 1 if a document was set aside; the others are built.
     """
+    if (sync or watch) and (files := [path for path in paths if not path.is_dir()]):
+        raise click.UsageError(f"{files[0]} is not a folder, and only folders can be synced or watched")
     collection = open_builder().collection(name, domain=domain)
     if domain:
         collection.set_domain(domain)
@@ -106,7 +108,9 @@ def _summary(collection: "Collection", receipt: "Receipt", detached: bool) -> st
     }
     summary = ", ".join(f"{number:,} {what}" for what, number in tallies.items() if number) or "no documents found"
     if job and detached:
-        return f"{summary}; queued as job {job.id}"
+        return f"{summary}; queued as job {job.id}" + (
+            "" if collection.settings.broker_url else " for `ontobuild sweep`"
+        )
     analysed = job.stages.get("analyse") if job else None
     return summary + (f"; {counted(analysed.done, 'chunk')} analysed" if analysed and receipt.queued else "")
 

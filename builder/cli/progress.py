@@ -78,10 +78,16 @@ def progress(collection: "Collection") -> Iterator[None]:
     watcher = threading.Thread(target=_draw if sys.stderr.isatty() else _log, args=(collection, over), daemon=True)
     watcher.start()
     try:
-        yield
-    finally:
-        over.set()
-        watcher.join()
+        try:
+            yield
+        finally:
+            over.set()
+            watcher.join()
+    except KeyboardInterrupt:
+        workers = f"Workers go on with it until `ontobuild cancel {collection.name}`. "
+        then = workers if collection.settings.broker_url else ""
+        click.echo(f"\nWhat was stored is kept. {then}The same command resumes.", err=True, nl=False)
+        raise
 
 
 def _open_work(collection: "Collection") -> list[str]:

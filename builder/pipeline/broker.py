@@ -8,8 +8,10 @@ from kombu.exceptions import OperationalError
 from builder.pipeline.work import SWEEP_SECONDS
 from builder.store import jobs
 from builder.store.database import Database
+from builder.store.jobs import Job
 
 QUEUE = "ontobuild"
+KNOWS = "ontobuild_knows"
 _QUIET_SECONDS = 5.0
 
 log = logging.getLogger(__name__)
@@ -52,10 +54,13 @@ def wake(app: Celery, database: Database, job: int, delay: float | None = None) 
     return True
 
 
-def worker_answers(app: Celery) -> bool:
+def worker_knows(app: Celery, job: Job) -> bool:
+    """Whether a worker has this job in its database. One with another database, or another program's, would ping too."""
+    question = {"job": job.id, "created": job.created}
     try:
         with app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
-            return bool(app.control.ping(timeout=2, limit=1, connection=connection))
+            replies = app.control.broadcast(KNOWS, question, connection=connection, reply=True, timeout=2)
+            return any(True in reply.values() for reply in replies)
     except OperationalError:
         return False

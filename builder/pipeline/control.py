@@ -11,11 +11,9 @@ from builder.store.jobs import Job
 def sweep(database: Database, settings: Settings) -> list[int]:
     """Opens a job for all work that has none, and returns every open job, abandoned ones included."""
     database.end_stalled_writes()
-    with database.read() as connection:
-        wanted = [kind for kind in kinds.KINDS if kinds.module(kind).due(connection, settings)]
+    request_due(database, settings, kinds.KINDS)
     with database.write() as connection:
-        jobs.record_sweep(connection)  # its row lock also keeps two sweeps from crossing
-        request_due(connection, settings, wanted)
+        jobs.record_sweep(connection)
         return [job.id for job in jobs.every_open(connection)]
 
 

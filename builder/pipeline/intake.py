@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct, field
+from sqlalchemy import Connection
 
 from builder.documents import Upload
 from builder.store import jobs, uploads
@@ -59,33 +60,70 @@ def _batches(arrivals: Iterable[Upload]) -> Iterator[list[Upload]]:
         yield batch
 
 
+class _Version(Struct, frozen=True, gc=False):
+    """A document as it is, or as it waits to become."""
+
+    digest: bytes
+    origin: str
+    state: str
+    exists: bool = True
+    """False for a removal."""
+
+
 def _store(
     database: Database, collection: int, batch: list[Upload], receipt: Receipt, began: float, replace: bool
 ) -> None:
-    digests, names = [uploads.digest(upload) for upload in batch], {upload.name for upload in batch}
+    digests = [uploads.digest(upload) for upload in batch]
     with database.write() as connection:
-        # The queue is read first: an upload that a writer moves out of it meanwhile is then found among the live.
-        waiting = uploads.waiting(connection, collection, names)
-        latest = {
-            it.name: (it.digest, it.origin, "live") for it in Documents(connection, collection).named(names).values()
-        }
-        latest |= {it.name: (it.digest, it.origin, it.state) for it in waiting}
-        arrived, under_way = [], False
+        versions = _versions(connection, collection, {upload.name for upload in batch})
+        arrived, under_way, told = [], False, dict[str, bytes]()
         for upload, digest in zip(batch, digests, strict=True):
-            known, origin, state = latest.get(upload.name, (b"", "", ""))
-            if (known, origin) == (digest, upload.origin) and state in ("live", "pending") and not upload.error:
-                receipt.unchanged += 1
-                under_way |= state == "pending"
+            known = versions[upload.name]
+            new = _Version(digest, upload.origin, "pending", upload.format != uploads.REMOVAL)
+            if not replace and new.exists and (held := _held(known)) and held.digest != digest:
+                receipt.clashes.append(upload.name)
                 continue
-            if known not in (b"", digest) and state != "failed" and upload.format != uploads.REMOVAL:
-                if not replace and known != uploads.digest(removal(upload.name)):
-                    receipt.clashes.append(upload.name)
-                    continue
-                receipt.replaced[upload.name] = "" if origin == upload.origin else origin
-            latest[upload.name] = (digest, upload.origin, "pending")
-            arrived.append((upload, digest))
-            (receipt.removed if upload.format == uploads.REMOVAL else receipt.queued).append(upload.name)
+            if told.get(upload.name) == digest:
+                receipt.unchanged += 1
+            else:
+                _note(receipt, upload, new, known)
+            told[upload.name] = digest
+            if upload.error or not known or known[-1] not in (new, _Version(digest, upload.origin, "live")):
+                known.append(new)
+                arrived.append((upload, digest))
+            under_way |= known[-1].state == "pending"
         uploads.forget_refusals(connection, collection, {upload.origin for upload in batch} - {""}, began)
         uploads.enqueue(connection, collection, arrived)
-        if arrived or under_way:
+        if under_way:
             receipt.job = jobs.request(connection, collection, "build")
+
+
+def _versions(connection: Connection, collection: int, names: set[str]) -> dict[str, list[_Version]]:
+    """For each name, the live document and then its uploads, oldest first."""
+    # The queue is read first: an upload that a writer moves out of it meanwhile is then found among the live.
+    waiting = uploads.waiting(connection, collection, names)
+    versions: dict[str, list[_Version]] = {name: [] for name in names}
+    for document in Documents(connection, collection).named(names).values():
+        versions[document.name].append(_Version(document.digest, document.origin, "live"))
+    for it in waiting:
+        versions[it.name].append(_Version(it.digest, it.origin, it.state, it.format != uploads.REMOVAL))
+    return versions
+
+
+def _held(known: list[_Version]) -> _Version | None:
+    """What the id holds once these are built. An upload that failed leaves the one before it in place."""
+    last = next((it for it in reversed(known) if it.state != "failed"), None)
+    return last if last and last.exists else None
+
+
+def _note(receipt: Receipt, upload: Upload, new: _Version, known: list[_Version]) -> None:
+    # What an interrupted call left waiting is told as if it came now, so that its failure is reported.
+    held = _held([it for it in known if it.state == "live" or it.digest != new.digest])
+    if not new.exists:
+        receipt.removed.append(upload.name)
+    elif held and held.digest == new.digest and not upload.error:
+        receipt.unchanged += 1
+    else:
+        receipt.queued.append(upload.name)
+        if held:
+            receipt.replaced[upload.name] = "" if held.origin == upload.origin else held.origin

@@ -7,9 +7,10 @@ import msgspec
 from msgspec import Struct
 
 from builder import documents, language
-from builder.errors import UnreadableError
+from builder.errors import UnavailableError, UnreadableError
 from builder.language import Analysis
 from builder.pipeline.work import Work
+from builder.store import collections
 from builder.store.documents import ChunkRecord, Documents, Place, unit_id
 from builder.store.graph import Unit
 from builder.store.uploads import REMOVAL, Queued
@@ -90,8 +91,14 @@ def embed(work: Work, model: str, texts: dict[int, str]) -> dict[int, bytes]:
     keys = list(texts)
     for start in range(0, len(keys), _EMBEDDED_AT_ONCE):
         some = keys[start : start + _EMBEDDED_AT_ONCE]
-        with work.stage("embed"):
-            rows = embedding.embed(model, [texts[key] for key in some]).astype("<f2")
+        try:
+            with work.stage("embed"):
+                rows = embedding.embed(model, [texts[key] for key in some]).astype("<f2")
+        except UnavailableError as error:
+            with work.database.read() as connection:
+                name = collections.get(connection, work.collection).name
+            hint = f"A collection keeps its model whatever the setting: `ontobuild model {name} MODEL` changes it"
+            raise UnavailableError(f"{error}. {hint}") from error
         vectors.update(zip(some, (row.tobytes() for row in rows), strict=True))
         work.advance("embed", len(some))
     return vectors

@@ -5,11 +5,12 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from builder.errors import UnavailableError
+from builder.errors import NotFoundError, UnavailableError
 from builder.pipeline import kinds
 from builder.pipeline.crew import Crew
 from builder.pipeline.steps import run_step
@@ -41,6 +42,7 @@ class Runner:
         self._database, self._settings = database, settings
         self._lanes = {slow: _Lane() for slow in (False, True)}
         self._lock, self._closed = threading.Lock(), threading.Event()
+        self._has_background = True
 
     def run(self, job_ids: Iterable[int], *, wait: bool) -> None:
         """Starts these jobs and those that follow from them. With `wait`, returns when the given ones have ended."""
@@ -51,13 +53,19 @@ class Runner:
                 self._await(job, reached)
         elif wait:
             self._work_here(wanted)
-        else:
+        elif self._has_background:
             for job in wanted:
                 self._start_in_background(job)
 
-    def job(self, job: int) -> Job:
-        with self._database.read() as connection:
+    def job(self, job: int) -> Job | None:
+        """None once it has gone with its collection."""
+        with suppress(NotFoundError), self._database.read() as connection:
             return jobs.get(connection, job)
+        return None
+
+    def leave_to_others(self) -> None:
+        """For a process that is about to end: jobs that nobody waits for go to workers or the next sweep."""
+        self._has_background = False
 
     def close(self) -> None:
         """Lets the step in hand finish. The next sweep does the rest."""
@@ -72,7 +80,7 @@ class Runner:
 
         def schedule(job: int) -> None:
             # An LLM pass that another thread or process has begun takes in the new chunks by itself.
-            if job in own or not ((found := self.job(job)).kind in kinds.SLOW and found.started):
+            if job in own or not ((found := self.job(job)) and found.kind in kinds.SLOW and found.started):
                 own.add(job)
                 if job not in queue:
                     queue.append(job)
@@ -90,7 +98,7 @@ class Runner:
                     time.sleep(_BUSY_PAUSE_SECONDS)
 
     def _start_in_background(self, job: int) -> None:
-        lane = self._lanes[self.job(job).kind in kinds.SLOW]
+        lane = self._lanes[(found := self.job(job)) is not None and found.kind in kinds.SLOW]
         with self._lock:
             if job not in list(lane.queue):
                 lane.queue.append(job)
@@ -124,12 +132,12 @@ class Runner:
         from builder.pipeline import broker
 
         start = checked = time.time()
-        while (job := self.job(job_id)).finished is None:
+        while (job := self.job(job_id)) and job.finished is None:
             if not reached or time.time() - max(job.heartbeat, checked) > _PATIENCE_SECONDS:
-                if not (reached := self._wake(job_id) and broker.worker_answers(self._app)):
+                if not (reached := self._wake(job_id) and broker.worker_knows(self._app, job)):
                     raise UnavailableError(
                         f"no worker answers on the broker. Job {job_id} is stored and will run once one does: "
-                        "start it with `ontobuild worker`"
+                        "start it with `ontobuild worker`, and the same ONTOBUILD_DATABASE_URL"
                     )
                 checked = time.time()
             time.sleep(min(0.5, 0.01 + (time.time() - start) / 50))

@@ -3,8 +3,7 @@
 import logging
 import uuid
 from collections.abc import Callable, Iterable
-
-from sqlalchemy import Connection
+from contextlib import suppress
 
 from builder.errors import BuilderError, NotFoundError
 from builder.pipeline import kinds
@@ -64,18 +63,18 @@ def _conclude(work: Work, holder: str, outcome: Outcome, error: str) -> tuple[Ou
             return Outcome.MORE, []
     # A registry sync that keeps failing must not keep starting the mirror, which would start it again.
     following = () if error and work.job.kind == "registry" else kinds.KINDS[work.job.kind]
-    with work.database.write() as connection:
-        return outcome, request_due(connection, work.settings, following, work.collection)
+    return outcome, request_due(work.database, work.settings, following, work.collection)
 
 
-def request_due(
-    connection: Connection, settings: Settings, wanted: Iterable[str], only: int | None = None
-) -> list[int]:
+def request_due(database: Database, settings: Settings, wanted: Iterable[str], only: int | None = None) -> list[int]:
     """Opens a job of each wanted kind for the collections that have such work."""
+    with database.read() as connection:
+        due = [(it, kind) for kind in wanted for it in sorted(kinds.module(kind).due(connection, settings))]
     opened: dict[tuple[int, str], int] = {}
-    for kind in wanted:
-        for collection in sorted(kinds.module(kind).due(connection, settings)):
-            follows_mirror = kind == "registry" and (collection, "mirror") in opened
-            if only in (None, collection) and not follows_mirror:
+    for collection, kind in due:
+        follows_mirror = kind == "registry" and (collection, "mirror") in opened
+        if only in (None, collection) and not follows_mirror:
+            # A transaction each: one that held several jobs' rows could deadlock with a cancel or another sweep.
+            with suppress(NotFoundError), database.write() as connection:
                 opened[collection, kind] = jobs.request(connection, collection, kind)
     return list(opened.values())

@@ -91,8 +91,9 @@ class Work:
             try:
                 self.database.end_stalled_writes()  # this step may be waiting for one
                 with self.database.write() as connection:
+                    # This can wait for a deletion, so it comes before any claim is locked. Renewing never waits.
+                    self.report(connection)
                     if renew := self.renew:
                         renew(connection)
-                    self.report(connection)
             except UnavailableError as error:
                 log.warning("no heartbeat for job %s: %s", self.job.id, error)

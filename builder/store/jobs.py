@@ -7,6 +7,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+from sqlalchemy.exc import IntegrityError
 
 from builder.errors import NotFoundError
 from builder.store.dialect import upsert
@@ -65,7 +66,10 @@ def request(connection: Connection, collection: int, kind: str) -> int:
     joined = new.on_conflict_do_update(
         index_elements=["collection", "kind"], index_where=OPEN, set_={"requests": jobs.c.requests + 1}
     )
-    return int(connection.execute(joined.returning(jobs.c.id)).scalar_one())
+    try:
+        return int(connection.execute(joined.returning(jobs.c.id)).scalar_one())
+    except IntegrityError as error:  # the foreign key
+        raise NotFoundError("the collection has been deleted") from error
 
 
 def get(connection: Connection, job: int) -> Job:

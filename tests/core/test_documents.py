@@ -45,7 +45,8 @@ def test_order_and_batches_change_nothing(builder, collection):
 
 
 def test_a_document_sent_twice_is_one(collection):
-    add(collection, {"a": SENTENCES[9]})
+    receipt = collection.upload([from_text("a", SENTENCES[9])] * 2)
+    assert (receipt.queued, receipt.unchanged) == (["a"], 1)
     before = collection.status()
     assert add(collection, {"a": SENTENCES[9]}).unchanged == 1
     assert collection.status() == before
@@ -203,3 +204,53 @@ def test_a_crew_of_processes_builds_what_one_does(builder, collection, monkeypat
     monkeypatch.setattr("builder.pipeline.crew.cores", lambda: 3)
     add(collection, corpus(400))
     assert export(collection) == expected
+
+
+def test_a_failed_replacement_does_not_hide_the_live_document_from_the_next(collection):
+    add(collection, {"a": SENTENCES[9]})
+    add(collection, {"a": " "})
+    assert collection.upload([from_text("a", "Other text.")], replace=False).clashes == ["a"]
+    assert collection.show("a") == SENTENCES[9]
+    assert list(add(collection, {"a": "Other text."}).replaced) == ["a"]
+
+
+def test_the_same_file_from_another_place_is_unchanged_and_known_by_its_new_place(collection, tmp_path):
+    for folder in ("old", "new"):
+        (file := tmp_path / folder / "a.txt").parent.mkdir()
+        file.write_text(SENTENCES[9])
+        receipt = collection.add(file)
+    assert (receipt.queued, receipt.replaced, receipt.unchanged) == ([], {}, 1)
+    assert collection.documents()[0].origin == str(file)
+
+
+def test_a_resumed_add_reports_what_the_first_would_have(cli, tmp_path):
+    (folder := tmp_path / "d").mkdir()
+    (folder / "a.txt").write_text(SENTENCES[9])
+    cli("add", "c", folder)
+    for name, text in {"a.txt": SENTENCES[8], "b.txt": SENTENCES[7], "blank.txt": " "}.items():
+        (folder / name).write_text(text)
+    assert "ontobuild sweep" in cli("add", "c", folder, "--detach").stdout
+    assert len(cli("documents", "c", "--state", "pending").stdout.splitlines()) == 3
+    assert cli("add", "c", folder, status=1).stdout.startswith("1 added, 1 replaced, 1 failed")
+
+
+def test_a_refused_add_leaves_no_collection(cli, tmp_path):
+    (file := tmp_path / "a.txt").write_text(SENTENCES[9])
+    assert "not a folder" in cli("add", "c", "--sync", file, status=2).stderr
+    assert cli("collections").stdout == ""
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda it, _: it.add_text("a", "pumps"),
+        lambda it, folder: it.sync(folder, watch=True),
+        lambda it, _: it.build(),
+        lambda it, _: it.job(1),
+    ],
+)
+def test_a_deleted_collection_says_so_and_takes_nothing(builder, collection, tmp_path, use):
+    builder.delete_collection(collection.name)
+    with pytest.raises(NotFoundError, match="has been deleted"):
+        use(collection, tmp_path)
+    assert builder.sweep() == []

@@ -1,18 +1,20 @@
 """Stages, cancel, failures, rebuilds and the sweep, in one process."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sqlalchemy import event
 
-from builder import UnavailableError, embedding, language
+from builder import NotFoundError, UnavailableError, embedding, language
 from builder.documents import from_text
 from builder.graph.writer import writing
-from builder.pipeline import build, intake, rebuild
+from builder.pipeline import build, control, intake, rebuild
 from builder.pipeline.steps import run_step
 from builder.store import collections, jobs, tables
 from builder.store.dialect import Bulk
 from tests.graphs import add, export, fresh
+from tests.servers import until
 from tests.texts import corpus
 
 
@@ -102,7 +104,7 @@ def test_a_missing_model_fails_the_job_and_blames_no_document(calls, builder, mo
     collection = builder.collection("waiting")
     with monkeypatch.context() as patch:
         patch.setattr(embedding, "embed", missing)
-        with pytest.raises(UnavailableError, match="the model is not there"):
+        with pytest.raises(UnavailableError, match=r"the model is not there.*`ontobuild model waiting MODEL`"):
             add(collection, corpus(2))
         assert [job.state for _ in range(8) for job in builder.sweep()] == ["failed"] * 8
     builder.sweep()
@@ -228,3 +230,51 @@ def test_a_writer_paused_past_its_lease_blocks_nobody_and_cannot_commit(collecti
         rows = Paused([("parent", "child")])
         Bulk(writer.connection, tables.wishes, graph=0).insert("parent child", rows if in_a_copy else list(iter(rows)))
     assert (collection.status().domain, collection.status().documents) == ("test", 1)
+
+
+def test_deleting_a_collection_in_mid_build_ends_the_wait_with_that_cause(builder, collection, monkeypatch):
+    analyse = language.analyse
+    monkeypatch.setattr(language, "analyse", lambda texts: builder.delete_collection("test") or analyse(texts))
+    with pytest.raises(NotFoundError, match="has been deleted"):
+        add(collection, corpus(2))
+
+
+def test_a_sweep_goes_on_past_a_collection_that_is_deleted_under_it(builder, collection, monkeypatch):
+    doomed = builder.collection("doomed")
+    queue(collection, corpus(1))
+    builder.delete_collection("doomed")
+    monkeypatch.setattr(build, "due", lambda *_: [doomed.id, collection.id])
+    assert [job.state for job in builder.sweep()] == ["done"]
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_heartbeat_does_not_deadlock_with_a_deletion(builder, collection, monkeypatch):
+    def blocked():
+        with builder.database.read() as connection:
+            return connection.exec_driver_sql("SELECT count(*) FROM pg_locks WHERE NOT granted").scalar()
+
+    def slowly(_connection, _cursor, sql, *_):
+        if sql.startswith("DELETE FROM uploads"):
+            until(blocked)
+            time.sleep(1.2)  # past the heartbeat's own deadlock check, so that the deletion would be the victim
+
+    event.listen(builder.database.engine, "before_cursor_execute", slowly)
+    analyse = language.analyse
+    monkeypatch.setattr(language, "analyse", lambda texts: builder.delete_collection("test") or analyse(texts))
+    with pytest.raises(NotFoundError):
+        add(collection, corpus(2))
+    assert builder.collections() == []
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_sweep_that_waits_for_one_job_holds_no_other(builder, collection, monkeypatch):
+    """Whoever holds that job may want the other next."""
+    monkeypatch.setattr(rebuild, "due", lambda *_: [collection.id])
+    queue(collection, corpus(1))
+    with builder.database.write() as connection:
+        jobs.request(connection, collection.id, "rebuild")
+    with ThreadPoolExecutor() as pool, builder.database.write() as connection:
+        jobs.request(connection, collection.id, "rebuild")
+        pool.submit(control.sweep, builder.database, builder.settings)
+        until(lambda: connection.exec_driver_sql("SELECT count(*) FROM pg_locks WHERE NOT granted").scalar())
+        connection.exec_driver_sql("SELECT 1 FROM jobs WHERE kind = 'build' FOR UPDATE NOWAIT")

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from builder import Builder, UnavailableError
+from builder.documents import unpack
 from builder.pipeline import broker
 from tests.graphs import add, export, fresh
 from tests.servers import Worker, environment, free_port, until
@@ -100,3 +101,20 @@ def test_an_idle_sweep_and_status_import_no_model():
     env = environment(database_url=os.environ["ONTOBUILD_DATABASE_URL"], embedding_model="any")
     done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True, check=True)
     assert (done.stdout.splitlines()[0], done.stderr.strip()) == ("nothing to do", "")
+
+
+def test_a_worker_on_another_database_is_no_answer(deployment, remote, postgres, monkeypatch):
+    monkeypatch.setattr("builder.pipeline.runner._PATIENCE_SECONDS", 0.1)
+    with Worker(**deployment | {"database_url": postgres.new_database()}):
+        with pytest.raises(UnavailableError, match="ONTOBUILD_DATABASE_URL"):
+            add(remote.collection("c"), corpus(1))
+        with Worker(**deployment):
+            assert remote.collection("c").build().state == "done"
+
+
+def test_a_worker_reads_files_in_a_process_of_their_own(deployment, remote):
+    page = b"<html><body><p>Northwind Thermal makes heat pumps.</p></body></html>"
+    with Worker(**deployment):
+        receipt = remote.collection("c").upload(unpack([("a.html", page), ("b.pdf", b"%PDF-1.4 cut short")]))
+    assert list(receipt.failed) == ["b.pdf"]
+    assert remote.collection("c").show("a.html") == "Northwind Thermal makes heat pumps."
