@@ -109,7 +109,7 @@ class Prober:
         if blind and not compared:
             since = f"{moment(table.progress.reconciled):%Y-%m-%d %H:%M:%S} UTC"
             self.warnings.append(f"{table.name} has no time of change, so updates since {since} cannot be seen")
-        changed = now.behind != last.behind or (compared and self._differs(table, reader))
+        changed = (now.behind, now.tied) != (last.behind, last.tied) or (compared and self._differs(table, reader))
         return f"has rows that changed{remedy}" if changed else ""
 
     def _differs(self, table: SourceTable, reader: Reader) -> bool:

@@ -41,7 +41,7 @@ class Reader:
     def page(self, part: str, mark: Mark | None, after: Sequence[object], size: int) -> tuple[list[Cells], Cells]:
         """The next rows of one range, and the position of the last."""
         places = list(self._plan.key.cells)
-        if part in ("overlap", "new") and self._plan.watermark is not None:
+        if part in ("behind", "edge", "new") and self._plan.watermark is not None:
             places = list(dict.fromkeys([self._plan.watermark, *places]))
         rows = self._page(range(len(self._plan.columns)), places, self._range(part, mark), after, size)
         return rows, [rows[-1][place] for place in places] if rows else []
@@ -64,8 +64,10 @@ class Reader:
         top = self._scalar(newest)
         if (latest := _latest_plausible(top)) is not None:
             top = self._scalar(newest.where(column <= _bound(latest)))
-        floor = _floor(top)
-        return Mark(top, floor, self.count("behind", Mark(top, floor)), self.count("null", None), now)
+        bare = Mark(top, _floor(top))
+        return Mark(
+            top, bare.floor, self.count("behind", bare), self.count("tied", bare), self.count("null", None), now
+        )
 
     def count(self, part: str, mark: Mark | None) -> int:
         present = [column.is_not(None) for column in self._key]
@@ -118,10 +120,10 @@ class Reader:
         if part == "null":
             return [column.is_(None)]
         if mark is None or mark.top is None:
-            return [sqlalchemy.false() if part == "behind" else column.is_not(None)]
-        if part == "new":
-            return [column > _bound(mark.top)]
-        return [column >= _bound(mark.floor), *([column <= _bound(mark.top)] if part == "behind" else [])]
+            return [sqlalchemy.false() if part in ("behind", "tied") else column.is_not(None)]
+        top, floor = _bound(mark.top), _bound(mark.floor)
+        ranges = {"behind": [column >= floor, column < top], "tied": [column == top], "edge": [column >= top]}
+        return ranges.get(part, [column > top])
 
     def _term(self, place: int) -> Term:
         column = self._plan.columns[place]

@@ -38,12 +38,16 @@ def begin(reader: Reader, table: SourceTable, round: str) -> Scan | None:
     if plan.watermark is None:
         return None
     mark = reader.mark()
-    # A late commit lands behind the watermark, and changes how many rows lie there.
-    behind = mark.behind if mark.top == last.top else reader.count("behind", last)
-    ranges = ["overlap" if behind != last.behind or behind <= SMALL_ROWS else "new"]
-    if mark.nulls and (mark.nulls != last.nulls or mark.nulls <= SMALL_ROWS):
+    # A late commit lands on or behind the watermark, and changes how many rows lie there.
+    ranges = ["behind"] if _may_differ(reader.count("behind", last), last.behind) else []
+    ranges.append("edge" if _may_differ(reader.count("tied", last), last.tied) else "new")
+    if _may_differ(mark.nulls, last.nulls):
         ranges.append("null")
     return Scan(round, mark, False, tuple(ranges))
+
+
+def _may_differ(count: int, before: int) -> bool:
+    return count > 0 and (count != before or count <= SMALL_ROWS)
 
 
 def next_page(reader: Reader, table: SourceTable, last: Mark | None, scan: Scan) -> tuple[dict[str, Cells], Scan]:

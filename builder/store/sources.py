@@ -70,6 +70,8 @@ class Mark(Struct, frozen=True):
     floor: Any = None
     """Where the overlap begins."""
     behind: int = 0
+    """How many rows lay from there up to the watermark, how many on it, and how many had none."""
+    tied: int = 0
     nulls: int = 0
     at: float = 0.0
 
@@ -82,7 +84,7 @@ class Scan(Struct, frozen=True):
     """Taken before the first page, and the table's own after the last."""
     whole: bool
     ranges: tuple[str, ...]
-    """What is still to be read, of `all`, `overlap`, `new` and `null`."""
+    """What is still to be read, of `all`, `behind`, `edge` (the watermark and after), `new` and `null`."""
     first: bool = False
     """The table had no rows here when it began."""
     after: tuple[Any, ...] = ()

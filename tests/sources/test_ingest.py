@@ -278,3 +278,12 @@ def test_wide_rows_make_short_pages(new_source, local, monkeypatch):
     monkeypatch.setattr(Rows, "put", lambda self, table, page: sizes.append(len(page)) or put(self, table, page))
     new_source().run(EVENTS).insert("events", [(key, "x" * 1000, NOON) for key in range(20)]).into(local)
     assert (sum(sizes), max(sizes)) == (20, 5)
+
+
+def test_a_tie_does_not_read_a_large_overlap_again(source, local, large, monkeypatch):
+    events(events(source.run(EVENTS), range(1, 9)), [9], "2024-05-01 12:00:01").into(local)
+    events(source, [0], "2024-05-01 12:00:01")
+    read, put = [], Rows.put
+    monkeypatch.setattr(Rows, "put", lambda self, table, page: read.extend(page) or put(self, table, page))
+    local.sources.ingest()
+    assert read == ["r:shop:events:0", "r:shop:events:9"]
