@@ -70,7 +70,7 @@ class Agent:
 
     def save_example(self, question: str, query: str, *, author: str = "") -> Example:
         """Keeps a checked query for a question, in place of any earlier one. It must run, and name only real terms."""
-        from builder.api.decisions import _author
+        from builder.api.decisions import checked_author
         from builder.query.ask.validator import Validator
         from builder.query.examples import example_id, vector
         from builder.query.ontology.tools import checked_text
@@ -79,7 +79,7 @@ class Agent:
         trial = Validator(self._collection.view, self._sparql, self._ontology).run(query)
         if trial.problem and not trial.empty:
             raise InputError(f"the example was not saved: {trial.problem}")
-        example = Example(example_id(question), question, query, _author(author), time.time())
+        example = Example(example_id(question), question, query, checked_author(author), time.time())
         with self._collection.view() as view:
             model = view.collection.model
         meaning = vector(model, question)

@@ -1,11 +1,9 @@
 """A deployment: its database, its collections and its sweep."""
 
-import re
 import shutil
-import unicodedata
 
 from builder import language
-from builder.api.collection import Collection, checked_domain
+from builder.api.collection import Collection, checked_domain, checked_name
 from builder.api.status import Status, read_status
 from builder.errors import InputError, NotFoundError
 from builder.pipeline import control
@@ -15,8 +13,6 @@ from builder.store import collections
 from builder.store.collections import CollectionRecord
 from builder.store.database import Database
 from builder.store.jobs import Job
-
-_NAME = re.compile(r"\w[\w.-]{0,63}")
 
 
 class Builder:
@@ -42,9 +38,7 @@ class Builder:
 
     def collection(self, name: str, *, create: bool = True, domain: str | None = None) -> Collection:
         """The collection of this name. `domain`, by default the name, titles a new one's ontology and forms IRIs."""
-        name = unicodedata.normalize("NFC", name)
-        if not _NAME.fullmatch(name):
-            raise InputError(f"{name!r} cannot name a collection: use up to 64 letters, digits, '_', '-' and '.'")
+        name = checked_name(name)
         with self.database.read() as connection:
             record = collections.find(connection, name)
         if record is None and create:

@@ -1,6 +1,8 @@
 """A collection: its documents, its jobs and its graph."""
 
 import os
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -47,6 +49,13 @@ class Document(Struct, frozen=True):
     chunks: int = 0
     problem: str = ""
     """Why it failed; or, for a live one, what could not be read of it or of its replacement."""
+
+
+def checked_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", name)
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        raise InputError(f"{name!r} cannot name a collection: use up to 64 letters, digits, '_', '-' and '.'")
+    return name
 
 
 def checked_domain(domain: str) -> str:

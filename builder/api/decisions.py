@@ -62,7 +62,7 @@ class Decisions:
     def undo(self, id: int, *, author: str = "", wait: bool = True) -> Decision:
         """Makes the graph what it would be had this decision never been made. It stays in the history."""
         with writing(self._database, self._id) as writer:
-            decision = decide.undo(writer, id, _author(author))
+            decision = decide.undo(writer, id, checked_author(author))
         self._collection.follow_up(wait=wait)
         return decision
 
@@ -118,7 +118,7 @@ class Decisions:
             return self._reports.of(view)
 
     def _record(self, writer: Writer, action: str, effect: Effect, author: str) -> Decision:
-        made = Made(decisions.next_id(writer.connection, self._id), time.time(), _author(author), action, effect)
+        made = Made(decisions.next_id(writer.connection, self._id), time.time(), checked_author(author), action, effect)
         return decide.record(writer, [made])[0]
 
 
@@ -136,7 +136,7 @@ def _content(file: str | os.PathLike[str], limit: int) -> bytes:
         return opened.read(limit + 1)
 
 
-def _author(given: str) -> str:
+def checked_author(given: str) -> str:
     try:
         return one_line(given)[: transfer.MAX_AUTHOR_LENGTH] or getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name

@@ -108,9 +108,8 @@ def _summary(collection: "Collection", receipt: "Receipt", detached: bool) -> st
     }
     summary = ", ".join(f"{number:,} {what}" for what, number in tallies.items() if number) or "no documents found"
     if job and detached:
-        return f"{summary}; queued as job {job.id}" + (
-            "" if collection.settings.broker_url else " for `ontobuild sweep`"
-        )
+        taker = "" if collection.settings.broker_url else ", for `ontobuild sweep`"
+        return f"{summary}; queued as job {job.id}{taker}"
     analysed = job.stages.get("analyse") if job else None
     return summary + (f"; {counted(analysed.done, 'chunk')} analysed" if analysed and receipt.queued else "")
 

@@ -8,6 +8,7 @@ import click
 
 from builder.cli.common import (
     collection_argument,
+    counted,
     detach_option,
     json_option,
     open_builder,
@@ -117,10 +118,14 @@ def domain(name: str, new: str | None) -> None:
 
 @click.command()
 @collection_argument
-@click.confirmation_option(prompt="Delete the collection, with its documents and decisions, for good?")
-def delete(name: str) -> None:
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def delete(name: str, yes: bool) -> None:
     """Delete a collection."""
-    open_builder().delete_collection(name)
+    collection = open_collection(name)
+    if not yes:
+        held = counted(collection.status().documents, "document")
+        click.confirm(f"Delete {collection.name}, with its {held} and its decisions, for good?", abort=True, err=True)
+    collection.builder.delete_collection(name)
     click.echo(f"deleted {name}")
 
 

@@ -55,7 +55,7 @@ def wake(app: Celery, database: Database, job: int, delay: float | None = None) 
 
 
 def worker_knows(app: Celery, job: Job) -> bool:
-    """Whether a worker has this job in its database. One with another database, or another program's, would ping too."""
+    """Whether a worker has this job in its database. Any Celery worker on the broker would answer a ping."""
     question = {"job": job.id, "created": job.created}
     try:
         with app.connection_for_write() as connection:

@@ -8,6 +8,9 @@ from builder.store.collections import CollectionRecord
 from builder.store.tables import changes
 
 KEPT_VERSIONS = 1000
+MOST_MERGED = 1_000_000
+"""A follower that is further behind than so many ids reloads, rather than hold them all in memory."""
+_FETCHED_AT_ONCE = 32
 
 
 class Change(Struct, array_like=True):
@@ -39,10 +42,13 @@ def since(connection: Connection, collection: CollectionRecord, version: int) ->
     """All that changed after `version`, up to the version of `collection`, read in the same snapshot."""
     merged, seen = Change(), 0
     query = select(changes.c.payload).where(changes.c.collection == collection.id, changes.c.version > version)
-    for payload in connection.scalars(query.where(changes.c.version <= collection.version)):
-        change, seen = _decode(payload), seen + 1
-        merged.nodes |= change.nodes
-        merged.chunks |= change.chunks
-        merged.everything |= change.everything
+    query = query.where(changes.c.version <= collection.version).execution_options(yield_per=_FETCHED_AT_ONCE)
+    with connection.execute(query) as payloads:
+        for (payload,) in payloads:
+            change, seen = _decode(payload), seen + 1
+            merged.nodes |= change.nodes
+            merged.chunks |= change.chunks
+            if change.everything or len(merged.nodes) + len(merged.chunks) > MOST_MERGED:
+                return Change(everything=True)
     # Too far behind; or ahead, because the database was restored from a backup.
-    return Change(everything=True) if merged.everything or seen != collection.version - version else merged
+    return Change(everything=True) if seen != collection.version - version else merged

@@ -254,3 +254,12 @@ def test_a_deleted_collection_says_so_and_takes_nothing(builder, collection, tmp
     with pytest.raises(NotFoundError, match="has been deleted"):
         use(collection, tmp_path)
     assert builder.sweep() == []
+
+
+def test_delete_asks_about_a_collection_that_exists_and_names_it(cli):
+    assert "no collection is named" in cli("delete", "c", status=1).stderr
+    with Builder() as builder:
+        add(builder.collection("c"), corpus(2))
+    assert "Delete c, with its 2 documents" in cli("delete", "c", status=1).stderr
+    cli("delete", "c", "--yes")
+    assert cli("collections").stdout == ""

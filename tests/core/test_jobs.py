@@ -11,7 +11,7 @@ from builder.documents import from_text
 from builder.graph.writer import writing
 from builder.pipeline import build, control, intake, rebuild
 from builder.pipeline.steps import run_step
-from builder.store import collections, jobs, tables
+from builder.store import changes, collections, jobs, tables
 from builder.store.dialect import Bulk
 from tests.graphs import add, export, fresh
 from tests.servers import until
@@ -278,3 +278,13 @@ def test_a_sweep_that_waits_for_one_job_holds_no_other(builder, collection, monk
         pool.submit(control.sweep, builder.database, builder.settings)
         until(lambda: connection.exec_driver_sql("SELECT count(*) FROM pg_locks WHERE NOT granted").scalar())
         connection.exec_driver_sql("SELECT 1 FROM jobs WHERE kind = 'build' FOR UPDATE NOWAIT")
+
+
+def test_a_follower_that_is_too_many_ids_behind_reloads(collection, monkeypatch):
+    for name, text in corpus(3).items():
+        add(collection, {name: text})
+    with collection.view() as view:
+        last = changes.since(view.connection, view.collection, 2)
+        monkeypatch.setattr(changes, "MOST_MERGED", len(last.nodes) + len(last.chunks))
+        assert changes.since(view.connection, view.collection, 2) == last != changes.Change(everything=True)
+        assert changes.since(view.connection, view.collection, 0) == changes.Change(everything=True)

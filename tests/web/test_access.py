@@ -150,3 +150,10 @@ def test_token_commands(cli, deployment, tmp_path):
     assert all(secret.encode() not in file.read_bytes() for file in tmp_path.glob("ontobuild.db*") if file.is_file())
     cli("token", "revoke", "ana")
     assert Tokens(deployment).check(secret) is None
+
+
+def test_a_token_is_only_for_names_that_a_collection_can_have(cli, deployment):
+    assert "cannot name a collection" in cli("token", "create", "ana", "reports,laws", status=1).stderr
+    tokens = Tokens(deployment)
+    assert not tokens.any_issued()
+    assert tokens.check(tokens.create("ana", "laws")).collections == ("laws",)
