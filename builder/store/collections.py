@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, insert, select, tuple_, update
 from builder.errors import NotFoundError
 from builder.store.dialect import upsert
 from builder.store.schema import all_tables
-from builder.store.tables import collections, graphs
+from builder.store.tables import collections, graphs, jobs
 
 
 class CollectionRecord(Struct, frozen=True):
@@ -67,6 +67,11 @@ def count(connection: Connection, collection: int, documents: int, chunks: int) 
 
 def drop(connection: Connection, collection: int) -> None:
     lease(connection, collection)
+    # A step that updates its job twice has the foreign key checked again, and so waits for a deleted collection.
+    # Newest first, because a job that ends deletes its oldest kin.
+    connection.execute(
+        select(jobs.c.id).where(jobs.c.collection == collection).order_by(jobs.c.id.desc()).with_for_update()
+    )
     owned = connection.scalars(select(graphs.c.id).where(graphs.c.owner == collection)).all()
     connection.execute(delete(collections).where(collections.c.id == collection))
     connection.execute(delete(graphs).where(graphs.c.owner == collection))

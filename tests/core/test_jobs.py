@@ -23,6 +23,10 @@ def alone(monkeypatch):
     monkeypatch.setattr("builder.pipeline.crew.MAX_PROCESSES", 1)
 
 
+def waiting_for_a_lock(connection):
+    return connection.exec_driver_sql("SELECT count(*) FROM pg_locks WHERE NOT granted").scalar()
+
+
 def queue(collection, texts):
     """Stores uploads and wakes nobody, as if the broker had lost the message."""
     receipt = intake.Receipt()
@@ -251,7 +255,7 @@ def test_a_sweep_goes_on_past_a_collection_that_is_deleted_under_it(builder, col
 def test_a_heartbeat_does_not_deadlock_with_a_deletion(builder, collection, monkeypatch):
     def blocked():
         with builder.database.read() as connection:
-            return connection.exec_driver_sql("SELECT count(*) FROM pg_locks WHERE NOT granted").scalar()
+            return waiting_for_a_lock(connection)
 
     def slowly(_connection, _cursor, sql, *_):
         if sql.startswith("DELETE FROM uploads"):
@@ -276,7 +280,7 @@ def test_a_sweep_that_waits_for_one_job_holds_no_other(builder, collection, monk
     with ThreadPoolExecutor() as pool, builder.database.write() as connection:
         jobs.request(connection, collection.id, "rebuild")
         pool.submit(control.sweep, builder.database, builder.settings)
-        until(lambda: connection.exec_driver_sql("SELECT count(*) FROM pg_locks WHERE NOT granted").scalar())
+        until(lambda: waiting_for_a_lock(connection))
         connection.exec_driver_sql("SELECT 1 FROM jobs WHERE kind = 'build' FOR UPDATE NOWAIT")
 
 
@@ -288,3 +292,15 @@ def test_a_follower_that_is_too_many_ids_behind_reloads(collection, monkeypatch)
         monkeypatch.setattr(changes, "MOST_MERGED", len(last.nodes) + len(last.chunks))
         assert changes.since(view.connection, view.collection, 2) == last != changes.Change(everything=True)
         assert changes.since(view.connection, view.collection, 0) == changes.Change(everything=True)
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_step_that_is_beginning_does_not_deadlock_with_a_deletion(builder, collection):
+    job = queue(collection, corpus(1))
+    with ThreadPoolExecutor() as pool, builder.database.write() as connection:
+        jobs.mark_taken(connection, job)
+        deletion = pool.submit(builder.delete_collection, "test")
+        until(lambda: waiting_for_a_lock(connection))
+        jobs.begin_step(connection, job, "", 1)
+    deletion.result()
+    assert builder.collections() == []
