@@ -4,8 +4,7 @@
 
 The collections must be built already. A question is {"question", "gold": [document id]}, or {"question", "phrases"}
 if the chunks that hold those phrases are what it needs. SHARE is the set's weight in the fit. In place of a file,
-`quotes` makes questions of the collection's own words, and `tickets` makes a collection of numbered records: two cases
-in which BM25 is far better than vectors.
+`quotes` makes questions of the collection's own words: a case in which BM25 is far better than vectors.
 """
 
 import json
@@ -19,7 +18,6 @@ import numpy as np
 import torch
 
 from builder import Builder
-from builder.documents import from_text
 from builder.search import engine, ranking, weights
 from builder.search.index.entries import decode_card
 from builder.search.results import Options
@@ -30,6 +28,8 @@ from builder.store.search import chunk_texts
 ROUNDS, COLUMNS, SHRINKAGE = 3, 80, 4e-4
 BLUR, TOLERATED, CALIBRATION = 0.4, 4.5, 0.03
 QUOTES = 300
+FIXED = "identifier"
+"""No labelled set asks for records by their numbers, so this weight is not fitted."""
 TABLES = (weights.START, weights.STEP, weights.STOP)
 # Collections with no vectors use the same weights, so the fit sees some searches without them.
 VARIANTS = [(Options(), 1, 1.0), (Options(channels=("lexical", "graph")), 4, 0.2)]
@@ -55,19 +55,6 @@ def quotes(scope):
             kept = (words[at] for at in sorted(dice.sample(range(10), 7)))
             questions.append({"question": " ".join(kept), "phrases": [phrase]})
     return questions
-
-
-def tickets(collection):
-    """Fills an empty collection with records that differ in little but a number, and asks for each by it."""
-    dice = random.Random(0)
-    numbers = [str(number) for number in dice.sample(range(10_000, 100_000), 400)]
-    units, faults = ["heat pump", "boiler", "valve", "compressor"], ["leaks", "rattles", "overheats", "will not start"]
-    collection.upload(
-        from_text(it, f"Support ticket {it}. The {dice.choice(units)} {dice.choice(faults)}. A technician was sent.")
-        for it in numbers
-    )
-    forms = ["{}", "ticket {}", "What was wrong in ticket {}?", "Who looked into case {}?"]
-    return [{"question": dice.choice(forms).format(it), "gold": [it]} for it in numbers[:100]]
 
 
 def needed(scope, pool, question):
@@ -147,6 +134,7 @@ def fit(traces, shares):
         total = (costs * needs).sum(1) @ torch.tensor(shares)
         total = total + SHRINKAGE * sum((part**2).sum() for part in fitted)
         total.backward()
+        fitted[0].grad[list(weights.START).index(FIXED)] = 0
         return total
 
     optimiser.step(loss)
@@ -176,12 +164,9 @@ def main(arguments):
     with Builder() as builder, ExitStack() as opened:
         sets = []
         for name, path, *share in (argument.split("=") for argument in arguments):
-            collection = builder.collection(name, create=path == "tickets")
-            questions = tickets(collection) if path == "tickets" else []
-            scope = Scope(*opened.enter_context(collection.search.index.snapshot()), "")
-            if path != "tickets":
-                lines = [] if path == "quotes" else Path(path).read_text("utf-8").split("\n")
-                questions = [json.loads(line) for line in lines if line] or quotes(scope)
+            scope = Scope(*opened.enter_context(builder.collection(name, create=False).search.index.snapshot()), "")
+            lines = [] if path == "quotes" else Path(path).read_text("utf-8").split("\n")
+            questions = [json.loads(line) for line in lines if line] or quotes(scope)
             sets.append(Labelled(name, scope, questions, float(share[0]) if share else 1.0))
         for _ in range(ROUNDS):  # The weights decide which chunks push, so the walks are taken again.
             print(f"loss {fit(*gather(sets)):.3f}")

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from builder.documents import clean
 from builder.embedding import embed
 from builder.errors import InputError
 from builder.graph.writer import writing
@@ -89,7 +90,7 @@ class Search:
         start, text = time.perf_counter(), engine.checked(question)
         with self.index.snapshot() as (view, index):
             result = engine.search(Scope(view, index, options.folder), text, options)
-        result.question = question if question.isprintable() else text
+        result.question = clean(question)
         result.ms = round((time.perf_counter() - start) * 1000, 2)
         return result
 

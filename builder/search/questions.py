@@ -28,4 +28,6 @@ def read_questions(path: Path) -> list[str]:
                 raise InputError(
                     f'{path}, line {number}: {error}. Each line is {{"question": "..."}}, in UTF-8'
                 ) from error
+    if not questions:
+        raise InputError(f"{path} holds no question")
     return questions

@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 
@@ -9,7 +10,7 @@ from builder.graph.decisions.actions import Hide, Merge
 from builder.settings import Settings
 from tests.graphs import add
 from tests.search.conftest import LIBRARY
-from tests.texts import paragraph
+from tests.texts import company, paragraph
 
 BRIDGE = "Where was the director of Silent Harbour born?"
 
@@ -50,6 +51,16 @@ def test_vectors_find_what_shares_no_word():
         assert documents(collection.search("cooling pump manufacturer", evidence=1)) == ["ko/nuri.txt"]
         scoped = collection.search("cooling pump manufacturer", folder="films", channels=["vector"], evidence=9)
         assert set(documents(scoped)) == {"films/harbour.md", "films/orchard.md"}
+
+
+def test_a_record_is_found_by_its_number_among_look_alikes():
+    faults = ["leaks", "rattles", "overheats", "will not start"]
+    numbers = random.Random(0).sample(range(10_000, 100_000), 150)
+    with Builder(embedding_model=Settings().embedding_model) as builder:
+        collection = builder.collection("test")
+        add(collection, {str(it): f"Ticket {it}. The {company(it % 9)} pump {faults[it % 4]}." for it in numbers})
+        firsts = [documents(collection.search(f"What was wrong in ticket {it}?"))[0] for it in numbers[:30]]
+    assert firsts == [str(it) for it in numbers[:30]]
 
 
 def test_a_folder_holds_in_every_channel(library):
