@@ -11,7 +11,8 @@ from filelock import FileLock, Timeout
 
 from builder.errors import BuilderError, InputError, UnavailableError
 from builder.pipeline import broker, control, kinds
-from builder.pipeline.crew import MAX_PROCESSES, collect_garbage_rarely, cores
+from builder.pipeline.crew import MAX_PROCESSES, cores
+from builder.pipeline.garbage import collect_garbage_rarely
 from builder.pipeline.steps import run_step
 from builder.pipeline.work import Outcome
 from builder.settings import Settings

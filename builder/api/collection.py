@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Literal
+from typing import TYPE_CHECKING, BinaryIO, Literal, get_args
 
 from msgspec import Struct
 
@@ -65,6 +65,11 @@ def checked_domain(domain: str) -> str:
     return domain
 
 
+def _check_choice(value: str, literal: object, what: str) -> None:
+    if value not in (choices := get_args(literal)):
+        raise InputError(f"{what} is one of {', '.join(choices)}, not {value!r}")
+
+
 class Collection:
     """Made by `Builder.collection`. Methods that change it wait for the build unless told `wait=False`."""
 
@@ -83,7 +88,7 @@ class Collection:
     def upload(self, arrivals: Iterable[Upload], *, replace: bool = True, wait: bool = True) -> Receipt:
         """Adds or replaces documents that are in memory; see `builder.documents.unpack` and `from_text`."""
         receipt = Receipt()
-        intake.submit(self.database, self.id, arrivals, receipt, replace)
+        intake.submit(self.database, self.id, arrivals, receipt, None if replace else lambda _: True)
         return self._build(receipt, wait)
 
     def sync(self, folder: str | os.PathLike[str], *, watch: bool = False, wait: bool = True) -> Receipt:
@@ -94,7 +99,7 @@ class Collection:
             with self.database.write() as connection:
                 collections.lease(connection, self.id)
                 folders.watch(connection, self.id, str(path))
-        return self._build(sync.sync(self.database, self.id, path, {}), wait)
+        return self._build(sync.sync(self.database, self.id, path), wait)
 
     def unwatch(self, folder: str | os.PathLike[str]) -> None:
         """Stops watching a folder. Its documents stay."""
@@ -135,6 +140,7 @@ class Collection:
 
     def documents(self, state: DocumentState = "live", *, after: str = "", limit: int | None = None) -> list[Document]:
         """Documents in one state, by id. For the next page, pass the last id as `after`."""
+        _check_choice(state, DocumentState, "a document's state")
         with self.database.read() as connection:
             if state != "live":
                 queued = uploads.listing(connection, self.id, state, after, limit)
@@ -190,8 +196,9 @@ class Collection:
 
     def export(self, format: "Format", out: BinaryIO) -> None:
         """Writes one snapshot of the graph as jsonl, owl, turtle or ntriples."""
-        from builder.rdf.export import export
+        from builder.rdf.export import Format, export
 
+        _check_choice(format, Format, "the format")
         with self.view() as view:
             export(view, format, out)
 

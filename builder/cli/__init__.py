@@ -1,12 +1,12 @@
 """The `ontobuild` command. Commands parse, call the Python API and print: results to stdout, progress to stderr."""
 
-import gc
 import importlib
 import logging
 
 import click
 
 from builder.errors import BuilderError
+from builder.pipeline.garbage import collect_garbage_rarely
 
 # Each module beside this one, with its commands. A command's function is named after it.
 COMMANDS = {
@@ -56,5 +56,4 @@ def main() -> None:
     ONTOBUILD_DATABASE_URL and ONTOBUILD_BROKER_URL to use PostgreSQL and Celery workers.
     """
     logging.basicConfig(format="%(message)s")
-    # A batch makes millions of acyclic objects, which the default threshold would keep scanning.
-    gc.set_threshold(200_000, 20, 100)
+    collect_garbage_rarely()

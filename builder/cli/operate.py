@@ -27,7 +27,10 @@ if TYPE_CHECKING:
 @click.option("--retry", is_flag=True, help="Also try the documents that were set aside.")
 @detach_option
 def build(name: str, rebuild: bool, retry: bool, detach: bool) -> None:
-    """Build what is pending or was cancelled."""
+    """Build what is pending or was cancelled.
+
+    Exits with 1 if it is cancelled, or if --retry leaves a document set aside.
+    """
     collection = open_collection(name)
     with progress(collection):
         job = collection.build(retry=retry, wait=not detach)
@@ -35,7 +38,7 @@ def build(name: str, rebuild: bool, retry: bool, detach: bool) -> None:
             job = collection.rebuild(wait=not detach)
     now = collection.status()
     click.echo("\n".join([counts_line(now), *backlog_lines(now), *job_lines(job)]))
-    if job.state == "cancelled":
+    if job.state == "cancelled" or (retry and now.uploads.failed):
         raise SystemExit(1)
 
 

@@ -5,7 +5,6 @@ forked: Kiwi does not survive a fork, and `multiprocessing` would import the use
 """
 
 import _thread
-import gc
 import os
 import subprocess
 import sys
@@ -14,6 +13,7 @@ import threading
 import msgspec
 
 from builder.errors import BuilderError
+from builder.pipeline.garbage import collect_garbage_rarely
 from builder.pipeline.steps import run_step
 from builder.pipeline.work import Outcome
 from builder.settings import Settings
@@ -26,11 +26,6 @@ MAX_PROCESSES = 4
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def collect_garbage_rarely() -> None:
-    """For processes that are ours. A batch makes millions of acyclic objects, which the default would keep scanning."""
-    gc.set_threshold(200_000, 20, 100)
 
 
 class Crew:
@@ -61,9 +56,8 @@ class Crew:
             process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
             self._processes.append(process)
             assert process.stdin is not None
-            process.stdin.write(
-                msgspec.json.encode((job, settings)) + b"\n"
-            )  # not in argv: the URL may hold a password
+            # Not in argv: the URL may hold a password.
+            process.stdin.write(msgspec.json.encode((job, settings)) + b"\n")
             process.stdin.flush()
 
 

@@ -1,7 +1,7 @@
 """Stores uploads and removals, and asks for a build. Once it returns, nothing that it took can be lost."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct, field
 from sqlalchemy import Connection
@@ -12,6 +12,9 @@ from builder.store.database import Database
 from builder.store.documents import Documents
 
 _BATCH_DOCUMENTS, _BATCH_BYTES = 5000, 32 << 20
+
+Spare = Callable[[str], bool]
+"""Whether a document that came from this file must not be replaced."""
 
 
 class Receipt(Struct):
@@ -36,11 +39,11 @@ class Receipt(Struct):
 
 
 def submit(
-    database: Database, collection: int, arrivals: Iterable[Upload], receipt: Receipt, replace: bool = True
+    database: Database, collection: int, arrivals: Iterable[Upload], receipt: Receipt, spare: Spare | None = None
 ) -> None:
     began = time.time()
     for batch in _batches(arrivals):
-        _store(database, collection, batch, receipt, began, replace)
+        _store(database, collection, batch, receipt, began, spare)
 
 
 def removal(name: str) -> Upload:
@@ -71,7 +74,7 @@ class _Version(Struct, frozen=True, gc=False):
 
 
 def _store(
-    database: Database, collection: int, batch: list[Upload], receipt: Receipt, began: float, replace: bool
+    database: Database, collection: int, batch: list[Upload], receipt: Receipt, began: float, spare: Spare | None
 ) -> None:
     digests = [uploads.digest(upload) for upload in batch]
     with database.write() as connection:
@@ -80,7 +83,7 @@ def _store(
         for upload, digest in zip(batch, digests, strict=True):
             known = versions[upload.name]
             new = _Version(digest, upload.origin, "pending", upload.format != uploads.REMOVAL)
-            if not replace and new.exists and (held := _held(known)) and held.digest != digest:
+            if spare and new.exists and (held := _held(known)) and held.digest != digest and spare(held.origin):
                 receipt.clashes.append(upload.name)
                 continue
             if told.get(upload.name) == digest:

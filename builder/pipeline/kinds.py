@@ -15,7 +15,7 @@ KINDS = {
     "rebuild": ("prune", "mirror", "registry", "relations"),  # a new graph beside the live one
     "ingest": ("mirror", "registry"),  # database rows after the watermark
     "relations": ("mirror", "registry"),  # the optional LLM pass
-    "reembed": (),  # a change of embedding model
+    "reembed": ("build",),  # a change of embedding model
     "mirror": ("registry",),  # changes to the SPARQL server
     "registry": ("mirror",),  # the contract triples
     "prune": (),  # the graph that a rebuild replaced

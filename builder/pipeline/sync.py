@@ -48,14 +48,18 @@ def step(work: Work) -> Outcome:
     return Outcome.DONE
 
 
-def sync(database: Database, collection: int, folder: Path, known: dict[str, Stamp]) -> Receipt:
-    """Submits the files that differ from `known`, and the removal of what has left the folder."""
-    seen = documents.scan(folder)
-    receipt = Receipt()
+def sync(database: Database, collection: int, folder: Path, known: dict[str, Stamp] | None = None) -> Receipt:
+    """Submits the folder's files, and the removal of what has left it.
+
+    The sweep passes the files as it last saw them. Only those that differ are read and, since nobody is there to be
+    told, none replaces a document from elsewhere.
+    """
+    seen, receipt, inside = documents.scan(folder), Receipt(), document_id(str(folder)) + os.sep
+    spare = None if known is None else lambda origin: not origin.startswith(inside)
     if seen != known or not seen:
-        changed = {name for name, stamp in seen.items() if known.get(name) != stamp}
+        changed = {name for name, stamp in seen.items() if not known or known.get(name) != stamp}
         with database.read() as connection:
-            held = folders.documents_below(connection, collection, document_id(str(folder)) + os.sep)
+            held = folders.documents_below(connection, collection, inside)
         present = {document_id(stamp.path) for stamp in seen.values()}
         reread = {document_id(seen[name].path) for name in changed}
         arrivals = _Noted(documents.collect([folder], only=changed))
@@ -70,7 +74,12 @@ def sync(database: Database, collection: int, folder: Path, known: dict[str, Sta
             else:
                 yield from map(intake.removal, left)
 
-        intake.submit(database, collection, chain(arrivals, removals()), receipt)
+        intake.submit(database, collection, chain(arrivals, removals()), receipt, spare)
+        if receipt.clashes and not receipt.warning:
+            receipt.warning = (
+                f"{receipt.clashes[0]} was not added from {folder}: a different document has that id. "
+                "Rename the file, or replace the document with `ontobuild add --sync`"
+            )
         # A file that could not be opened is tried again, though its size and time stay the same.
         seen = {name: stamp for name, stamp in seen.items() if os.access(stamp.path, os.R_OK)}
     with database.write() as connection:

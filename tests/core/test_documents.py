@@ -263,3 +263,26 @@ def test_delete_asks_about_a_collection_that_exists_and_names_it(cli):
     assert "Delete c, with its 2 documents" in cli("delete", "c", status=1).stderr
     cli("delete", "c", "--yes")
     assert cli("collections").stdout == ""
+
+
+def test_an_unknown_state_or_format_is_refused(collection):
+    with pytest.raises(InputError, match="live, pending"):
+        collection.documents("built")
+    with pytest.raises(InputError, match="jsonl, owl"):
+        export(collection, "xml")
+
+
+def test_a_retry_that_fails_again_exits_with_1(cli, tmp_path):
+    (file := tmp_path / "blank.txt").write_text(" ")
+    cli("add", "c", file, status=1)
+    cli("build", "c")
+    cli("build", "c", "--retry", status=1)
+
+
+def test_mending_a_new_collections_model_builds_what_waited(cli, tmp_path, monkeypatch):
+    (file := tmp_path / "a.txt").write_text(SENTENCES[9])
+    monkeypatch.setenv("ONTOBUILD_EMBEDDING_MODEL", "mistyped")
+    monkeypatch.setattr("builder.embedding.vectors._load", lambda _: (tmp_path / "absent").read_text())
+    assert "`ontobuild model c MODEL`" in cli("add", "c", file, status=1).stderr
+    cli("model", "c", "none")
+    assert cli("show", "c", "a.txt").stdout.strip() == SENTENCES[9]

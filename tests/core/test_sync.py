@@ -62,3 +62,21 @@ def test_the_sweep_follows_a_watched_folder_until_told_to_stop(database_url, cli
     cli("unwatch", "c", folder)
     assert cli("sweep").stdout == "nothing to do\n"
     assert len(ids()) == 8
+
+
+def test_a_sweep_does_not_let_one_folders_file_replace_anothers(cli, tmp_path):
+    folders = [tmp_path / year / "reports" for year in ("2023", "2024")]
+    for folder in folders:
+        folder.mkdir(parents=True)
+        cli("add", "c", folder, "--watch")
+    (folders[0] / "may.txt").write_text("The report of 2023.")
+    cli("sweep")
+    (folders[1] / "may.txt").write_text("The report of 2024.")
+    for _ in range(2):
+        assert "reports/may.txt" in cli("sweep", status=1).stdout
+        assert cli("show", "c", "reports/may.txt").stdout == "The report of 2023.\n"
+    (folders[1] / "may.txt").rename(folders[1] / "may-2024.txt")
+    (folders[0] / "may.txt").write_text("The report of 2023, corrected.")
+    cli("sweep")
+    assert ids() == {"reports/may.txt", "reports/may-2024.txt"}
+    assert "corrected" in cli("show", "c", "reports/may.txt").stdout
