@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -9,8 +10,8 @@ from builder.language.analysis import Analysis, Heading, Passage, Question
 from builder.language.dispatch import by_language, extractor, language_of
 from builder.language.evidence import Kind, Mention
 from builder.language.keys import qualified
-from builder.language.layout import Layout, lay_out
-from builder.language.tables import read_table
+from builder.language.layout import Layout, is_caption, lay_out
+from builder.language.tables import read_fields, read_table
 
 
 def analyse(texts: Sequence[str]) -> list[Analysis]:
@@ -26,11 +27,21 @@ def _finish(layout: Layout) -> Analysis:
     analysis = layout.analysis
     for rows in layout.tables:
         read_table(rows)
+    for rows in layout.fields:
+        read_fields(rows)
     analysis.headings = [Heading(level, passage.offset, _heading_name(passage)) for level, passage in layout.headings]
-    analysis.opening = next((passage.subject for passage in layout.passages if not passage.is_label), None)
+    analysis.opening = _opening(layout)
     analysis.mentions = list(dict.fromkeys(analysis.mentions))
     analysis.terms = " ".join([term for passage in layout.passages for term in passage.terms])
     return analysis
+
+
+def _opening(layout: Layout) -> Mention | None:
+    """In plain text a line such as "About us" may stand before the first sentence."""
+    for passage in islice((passage for passage in layout.passages if not passage.is_label), 3):
+        if passage.subject or not is_caption(passage.text):
+            return passage.subject
+    return None
 
 
 def _heading_name(passage: Passage) -> Mention | None:

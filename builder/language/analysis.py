@@ -14,6 +14,8 @@ NOT_A_PERSON = "-"
 """The class that "it" asks of the topic."""
 UNBOUND = TOPIC + "?"
 """First characters of names that mean nothing until resolved. `?` opens one that only an alias can resolve."""
+HEADED = Mention(TOPIC + "#", "", "entity")
+"""The topic, if it is an entity that a title or a heading names."""
 OTHER = Mention("", "", "class")
 """The broad class of a name that the text shows to be no person, organization or place."""
 
@@ -56,6 +58,7 @@ class Passage(Struct, gc=False):
     analysis: Analysis
     is_label: bool = False
     """A heading or cell. Its extractor sets `subject` if the whole text is one name, and then records only terms."""
+    is_heading: bool = False
     is_title: bool = False
     qualifier: str = ""
     """What a title's bracket held: it is no part of `text`."""

@@ -1,15 +1,21 @@
 """What holds throughout one document: its subject, its names' broad classes and its short names."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
 
-from builder.language.analysis import NOT_A_PERSON, TOPIC, UNBOUND, Analysis
+from builder.language.analysis import HEADED, NOT_A_PERSON, TOPIC, UNBOUND, Analysis
 from builder.language.evidence import Mention
 from builder.language.keys import name_key, qualified, unaccented
 
 _PERSON = "person"
+_PEOPLE = (_PERSON, "인물")
+_ORGANIZATIONS = ("organization", "조직")
+_COMPANY = re.compile(r"(\w{3,}) \w.* (?:Inc|Ltd|Co|Corp|LLC|PLC|GmbH)\.?")
+_MODEL = re.compile(r"(?<![^ ])[A-Z]{1,4}-?\d{2,5}[A-Z]?(?![^ ])")
+"""The X200 of "Aero X200"."""
 _SUFFIXES = frozenset(["Jr.", "Sr.", "Jr", "Sr"])
 _LONGEST_CHAIN = 4
 
@@ -17,7 +23,7 @@ _LONGEST_CHAIN = 4
 class Document:
     """`names` maps each key that stands for another name here to that name."""
 
-    __slots__ = ("kinds", "mentions", "names", "subject", "types")
+    __slots__ = ("headed", "kinds", "mentions", "names", "subject", "types")
 
     def __init__(self, document: str, analyses: Sequence[Analysis]) -> None:
         self.mentions: dict[str, Mention] = {}
@@ -39,13 +45,20 @@ class Document:
         self._follow_chains()
         self.subject = self.subject and self.names.get(self.subject.name, self.subject)
         self._note_kinds(analyses)
+        self.headed = {it.name.name.partition("(")[0] for one in analyses for it in one.headings if it.name}
 
     def _find_subject(self, first: Analysis) -> Mention | None:
         """What the title names, or else the subject of the opening sentence."""
         opening = first.opening and self.names.get(first.opening.name, first.opening)
         heading = first.headings[0] if first.headings and first.headings[0].start <= len("# ") else None
         if heading is None or heading.name is None:
-            return opening if opening and opening.name[0] not in UNBOUND else None
+            if opening is None or opening.name[0] in UNBOUND:
+                return None
+            # Beside "heat pumps", an opening "The Heat Pump" is no name.
+            kinds = (
+                it for it in first.mentions if it.name == opening.name and it.kind == "class" and " " in it.spelling
+            )
+            return next(kinds, opening)
         title = heading.name
         if opening and opening.name.startswith(title.name + "("):
             return opening
@@ -75,13 +88,23 @@ class Document:
             self.types[name.name] = self.types[key]
 
     def _join_short_forms(self) -> None:
-        """A person's surname or first name, and a name without its accents, if only one name here shortens to it."""
+        """Part of a person's, company's or model's name, or a name without accents, if only one shortens to it."""
         fuller: dict[str, list[Mention]] = {}
         subject = self.subject
         for key, kind in self.types.items():
             if kind.name == _PERSON and (person := self.mentions.get(key)) and " " in person.spelling:
                 for short in _short_forms(person.spelling):
                     fuller.setdefault(short, []).append(self.names.get(key, person))
+            body = self.mentions.get(key) if kind.name in _ORGANIZATIONS else None
+            if body and (company := _COMPANY.fullmatch(body.spelling)):
+                fuller.setdefault(_key(company[1]), []).append(self.names.get(key, body))
+        if (
+            subject
+            and subject.kind == "entity"
+            and " " in subject.spelling
+            and (model := _MODEL.search(subject.spelling))
+        ):
+            fuller.setdefault(_key(model[0]), []).append(subject)
         for key, name in self.mentions.items():
             if not key.isascii() and name.kind == "entity" and unaccented(key) != key:
                 fuller.setdefault(unaccented(key), []).append(name)
@@ -123,15 +146,18 @@ class Document:
         if topic is None or key[0] != TOPIC:
             return None
         wanted, broad = key[1:], self.types.get(topic.name)
-        if wanted == NOT_A_PERSON:
+        if key == HEADED.name:
+            fits = topic.kind == "entity" and topic.name.partition("(")[0] in self.headed
+            fits = fits and (broad is None or broad.name != "법령")  # A statute lists the figures of other things.
+        elif wanted == NOT_A_PERSON:
             fits = broad is None or broad.name != _PERSON
         elif wanted == _PERSON:
-            fits = broad.name == _PERSON if broad else topic.kind == "entity" and not topic.heads
+            fits = broad.name in _PEOPLE if broad else topic.kind == "entity" and not topic.heads
         else:
             fits = wanted in ("", topic.name.partition("(")[0], *topic.heads) or wanted in self.kinds.get(
                 topic.name, ()
             )
-            fits = fits or (wanted == "company" and broad is not None and broad.name == "organization")
+            fits = fits or (wanted == "company" and broad is not None and broad.name in _ORGANIZATIONS)
         return topic if fits else None
 
 

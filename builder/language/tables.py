@@ -4,20 +4,19 @@ import re
 
 from msgspec.structs import replace
 
-from builder.language.analysis import Passage
-from builder.language.evidence import PROPERTY_PREFIX, Mention, Value
+from builder.language.analysis import HEADED, Passage
+from builder.language.columns import WORDS, Column, broad_class, column
+from builder.language.dispatch import extractor, language_of
+from builder.language.evidence import PROPERTY_PREFIX, Kind, Mention, Value
 from builder.language.keys import name_key, predicate
 from builder.language.layout import Row
+from builder.language.lexicon import singular_phrase
 from builder.language.values import parse_value
 
 _UNIT = re.compile(r" ?[(\[](?:단위 ?: ?|in )?([^()\[\]]{1,16})[)\]]$")
 _YEAR = re.compile(r"(?:19|20)\d\d|\d\d?[^\W\d]+")
 _YEAR_HEADER = re.compile(r"(?i)\b(?:year|founded|established|born|released)\b|[연년]도")
-_CODE_HEADER = re.compile(r"(?i)\b(?:id|code|zip|phone|fax|isbn|version)\b|코드|번호|버전")
-_NAME_HEADERS = frozenset(["name", "title", "fullname", "이름", "성명", "명칭", "제목"])
-_ITEM_HEADERS = frozenset(["item", "property", "attribute", "field", "parameter", "key", "항목", "구분", "속성"])
-_VALUE_HEADERS = frozenset(["value", "detail", "specification", "내용", "값", "사양"])
-_BLANKS = frozenset(["", "na", "none", "null", "tbd", "없음", "해당없음"])
+_ONE_NAME = re.compile(r"[A-Z][\w.'’&-]++(?: (?:[A-Z0-9&][\w.'’&-]*+|of|and)){0,5}|[가-힣]{2,12}")
 _LONGEST_HEADER = 60
 _LONGEST_TEXT = 200
 
@@ -25,34 +24,86 @@ _LONGEST_TEXT = 200
 def read_table(rows: list[Row]) -> None:
     """Record a table's statements. The extractors must already have read its cells."""
     header, *body = rows
+    if len(header.cells) == 2 and header.cells[0].text.endswith(":"):
+        read_fields(rows)
+        return
     if any(_is_data(cell.text) for cell in header.cells):
         # The first row is data, as on the second page of a PDF's table, so nothing says what the columns mean.
         header.cells[0].analysis.mentions += [name for row in rows for cell in row.cells if (name := _entity_in(cell))]
         return
-    keys = [name_key(cell.text, False) for cell in header.cells]
-    if len(keys) == 2 and keys[0] in _ITEM_HEADERS and keys[1] in _VALUE_HEADERS:
+    columns = [column(cell.text) for cell in header.cells]
+    if len(columns) == 2 and columns[0].key in WORDS["items"] and columns[1].key in WORDS["values"]:
         for row in body:
             if len(row.cells) == 2:
                 _read_cell(None, row.cells[0].text, row.cells[1], row)
         return
     for row in body:
-        _read_row(header, keys, row)
+        if name_key(row.cells[0].text, True) not in WORDS["totals"]:
+            _read_row(header, columns, row)
 
 
-def _read_row(header: Row, keys: list[str], row: Row) -> None:
+def read_fields(rows: list[Row]) -> None:
+    """Lines such as "Weight: 42 kg" describe what the heading names, unless they are records of other things."""
+    labels = [row.cells[0].text.rstrip(": ") for row in rows]
+    are_records = len(set(labels)) < len(labels) or any(column(it).key in WORDS["names"] for it in labels)
+    for label, row in zip(labels, rows, strict=True):
+        for cell in row.cells[1:]:
+            if not are_records:
+                _read_cell(HEADED, label, cell, row)
+            elif name := _name_in(cell, column(label)):
+                cell.mention(name)
+
+
+def _read_row(header: Row, columns: list[Column], row: Row) -> None:
     """The subject is in the column of names if there is one, or else in the first that holds a name and not a code."""
-    width = min(len(header.cells), len(row.cells))
-    names = {column: name for column in range(width) if (name := _name_in(row.cells[column]))}
-    if not names:
+    cells = row.cells[: len(columns)]
+    names = {at: name for at, cell in enumerate(cells) if (name := _name_in(cell, columns[at]))}
+    if person := _full_name(columns, cells):
+        subject, kind = person, None
+        used = {at for at, it in enumerate(columns) if it.key in WORDS["first_names"] | WORDS["last_names"]}
+    elif names:
+        first = min(names, key=lambda at: _rank(columns, at))
+        subject, kind, used = names[first], _class_of(header.cells[first], columns[first]), {first}
+        person = subject if not kind and any(it.key in WORDS["of_staff"] for it in columns) else None
+    else:
         return
-    first = min(names, key=lambda it: (keys[it] not in _NAME_HEADERS, bool(_CODE_HEADER.search(header.cells[it].text))))
-    subject, cell, kind = names[first], row.cells[first], header.cells[first].subject
-    cell.mention(subject)
-    if kind and kind.kind == "class" and keys[first] not in _NAME_HEADERS | _ITEM_HEADERS:
-        cell.state("is_a", subject, None, kind, row.start - cell.offset, row.end - cell.offset)
-    for column in range(width):
-        if column != first:
-            _read_cell(subject, header.cells[column].text, row.cells[column], row)
+    cells[0].mention(subject)
+    if person and person.kind == "entity":
+        cells[0].classify(person, broad_class("person", header.cells[min(used)].text))
+    if kind:
+        _state("is_a", subject, None, kind, row)
+    for at, cell in enumerate(cells):
+        if at not in used:
+            _read_cell(subject, header.cells[at].text, cell, row)
+
+
+def _rank(columns: list[Column], at: int) -> tuple[bool, bool]:
+    """In "Order, Product, Customer name" the row is not the customer."""
+    opens = all(it.holds in ("code", "kind") or it.key in ("", "no") for it in columns[:at])
+    return not (columns[at].holds == "name" and (opens or not columns[at].noun)), columns[at].holds in ("code", "kind")
+
+
+def _full_name(columns: list[Column], cells: list[Passage]) -> Mention | None:
+    parts = [
+        cell.text
+        for part in ("first_names", "last_names")
+        for it, cell in zip(columns, cells, strict=False)
+        if it.key in WORDS[part] and cell.text
+    ]
+    name = _term(" ".join(parts), "entity") if len(parts) == 2 else None
+    return name and replace(name, heads=())
+
+
+def _class_of(header: Passage, it: Column) -> Mention | None:
+    if it.noun:
+        return _term(singular_phrase(it.noun.lower()), "class")
+    is_class = header.subject and header.subject.kind == "class" and it.holds == "other"
+    return header.subject if is_class and it.key not in WORDS["items"] else None
+
+
+def _term(text: str, kind: Kind) -> Mention | None:
+    name = extractor(language_of(text)).analyse_terms([text], kind)[0]
+    return name if name.name else None
 
 
 def _is_data(header: str) -> bool:
@@ -62,22 +113,38 @@ def _is_data(header: str) -> bool:
 
 
 def _entity_in(cell: Passage) -> Mention | None:
-    name = _name_in(cell)
-    return name if name and name.kind == "entity" else None
+    return cell.subject if cell.subject and cell.subject.kind == "entity" and not parse_value(cell.text) else None
 
 
-def _name_in(cell: Passage) -> Mention | None:
-    return cell.subject if cell.subject and not parse_value(cell.text) else None
+def _name_in(cell: Passage, it: Column) -> Mention | None:
+    """The header outranks the cell's own words: under "Manager", Grace Hill is no hill."""
+    name, text = cell.subject, cell.text
+    if parse_value(text) or name_key(text, True) in WORDS["blanks"]:
+        return None
+    is_proper = (it.proper and (it.broad or " " in text or it.holds != "name")) or (it.holds == "name" and not name)
+    if is_proper and not (name and name.kind == "entity") and _ONE_NAME.fullmatch(text):
+        name = _term(text, "entity")
+    if name and name.kind == "entity" and it.broad:
+        cell.classify(name, it.broad)
+    return name
+
+
+def _state(kind: str, subject: Mention | None, link: Mention | None, target: Mention | Value, row: Row) -> None:
+    cell = row.cells[-1]
+    cell.state(kind, subject, link, target, row.start - cell.offset, row.end - cell.offset)
 
 
 def _read_cell(subject: Mention | None, header: str, cell: Passage, row: Row) -> None:
-    if name_key(cell.text, True) in _BLANKS:
+    key = name_key(cell.text, True)
+    if not key or key in WORDS["blanks"]:
+        return
+    if column(header).holds == "kind" and cell.subject and cell.subject.kind == "class":
+        _state("is_a", subject, None, cell.subject, row)
         return
     header, target = _object(header, cell)
     link = predicate(header.lower() if header[1:].islower() or header.istitle() else header)
     if target and link.name != PROPERTY_PREFIX and len(header) <= _LONGEST_HEADER:
-        kind = "value" if isinstance(target, Value) else "relation"
-        cell.state(kind, subject, link, target, row.start - cell.offset, row.end - cell.offset)
+        _state("value" if isinstance(target, Value) else "relation", subject, link, target, row)
     elif isinstance(target, Mention):
         cell.mention(target)
 
@@ -85,7 +152,7 @@ def _read_cell(subject: Mention | None, header: str, cell: Passage, row: Row) ->
 def _object(header: str, cell: Passage) -> tuple[str, Mention | Value | None]:
     """The header less any unit, and what the cell holds."""
     text = cell.text
-    if not _CODE_HEADER.search(header):
+    if column(header).holds != "code":
         value = parse_value(text)
         if value and value.datatype in ("integer", "decimal"):
             if unit := _UNIT.search(header):
@@ -97,6 +164,7 @@ def _object(header: str, cell: Passage) -> tuple[str, Mention | Value | None]:
         if text.lower() in ("true", "false"):
             return header, Value("boolean", text.lower())
         # A lone common word ("Active", "상") is a value that many rows share, not a thing of its own.
-        if cell.subject and (cell.subject.kind == "entity" or cell.subject.heads):
-            return header, cell.subject
+        name = _name_in(cell, column(header))
+        if name and (name.kind == "entity" or (name.heads and not (text.isascii() and text.isalpha()))):
+            return header, name
     return header, Value("string", text) if len(text) <= _LONGEST_TEXT else None

@@ -105,4 +105,4 @@ def test_a_title_outranks_the_name_that_it_abbreviates():
 
 def test_declarations_come_from_types_known_anywhere_in_the_document():
     said = Said("Zenon Quill is a poet. Nurion is a company.", "Zenon Quill founded Nurion. Zenon Quill founded Xq.")
-    assert said.triples("declaration") == {("person", "founded", "organization")}
+    assert said.triples("declaration") == {("organization", "founded by", "person")}

@@ -11,7 +11,7 @@ from builder.language.lexicon import singular_phrase, tags
 
 _KNOWN_AS = re.compile(r'"?[,(]?r{0,2}(?P<verb>d)r?(?P<as>p)?t?"?(?P<name>E)=*+"?[,()]')
 _SHORT_FORM = re.compile(r'\("?(?P<short>E)=*+"?[),;]')
-_DEFINED_TERM = re.compile(r'\((?:[rdnp,]{0,4})t?"t?(?P<short>E)=*"\)')
+_DEFINED_TERM = re.compile(r'(?:,a[E=jn]{0,5}n)?\((?:[rdnp,]{0,4})t?"t?(?P<short>E)=*"\)')
 _DEFINITION = re.compile(r'(?:tn|[at])?(?:"(?P<quoted>[^"]{1,8})"|(?P<plain>E=*|[jn]{0,4}[ns]))(?=[bwsm])')
 _DEFINES = re.compile(r"(?:shall )?(?:means?|refers? to|(?:is|are) defined as) ")
 _DEFINED_KIND = re.compile(rf"[wsmvbdp]{{1,3}}[aq](?P<phrase>{PHRASE})(?![ns',c|])")
@@ -85,6 +85,8 @@ def read_definition(sentence: Sentence) -> bool:
     if not term.name or not (match["quoted"] or (start not in line.names and class_at(line, start, end))):
         return False
     if start in line.names:
+        # The document goes on to write the term with its capitals.
+        line.passage.shorten(line.names[start].name, term)
         line.names[start] = term
     sentence.subject = term
     sentence.define(term)

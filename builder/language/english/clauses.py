@@ -16,6 +16,7 @@ _VERB = re.compile(
     r"(?P<link>,?c|,?k|,)?r{0,2}(?P<auxiliary>l?r?b|l|m)?r{0,2}(?P<verb>[dwgv])(?:[c,]r?(?P<second>d)(?=p))?r?"
 )
 _SKIPPED = re.compile(rf"{BRACKET}|[p4o](?:[athq]?[jns012Y]{{0,3}}[nsY]|@=*)(?![ns'E\"])")
+_HAVING = re.compile(r"(?P<link>,?c)?(?P<have>l)(?:a(?P<measure>[jn]{0,2}n)o(?=[0$])|(?P<count>0)s(?=[.,c]))")
 _OFFICE = re.compile(r"t?[j1]?no")
 """As in "served as the first mayor of Oslo"."""
 _EMPTY_VERBS = words("verbs", "empty")
@@ -31,6 +32,10 @@ def read_predicates(sentence: Sentence, subject: Mention, position: int) -> None
     while position < end:
         if shape[position] == "c" and (after := read_copula(sentence, subject, position + 1)):
             position, adjacent = after, shape[after - 1] in "ns"
+        elif (having := _HAVING.match(shape, position, end)) and (adjacent or having["link"]):
+            position, adjacent = _read_having(sentence, subject, having), False
+            if not position:
+                return
         elif (verb := _VERB.match(shape, position, end)) and (adjacent or _continues(sentence, verb)):
             position, adjacent = _read_verb(sentence, subject, verb), False
             if not position:
@@ -39,6 +44,16 @@ def read_predicates(sentence: Sentence, subject: Mention, position: int) -> None
             position, adjacent = skipped.end(), adjacent and shape[position] == "("
         else:
             return
+
+
+def _read_having(sentence: Sentence, subject: Mention, match: re.Match[str]) -> int:
+    """ "has a flow rate of 120 L/min" and "has 450 employees"."""
+    line = sentence.line
+    if line.words[match.start("have")] == "had":
+        return 0
+    if match["count"]:
+        return relate_value(sentence, subject, "has", match.start("count"))
+    return relate_value(sentence, subject, line.text(*match.span("measure")).lower(), match.end())
 
 
 def _continues(sentence: Sentence, verb: re.Match[str]) -> bool:

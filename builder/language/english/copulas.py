@@ -4,7 +4,7 @@ import re
 
 from builder.language.analysis import OTHER, TOPIC
 from builder.language.english.classes import AMBIGUOUS, EMPTY, PERSON, PLACE, RELATIONAL, broad_class, class_at
-from builder.language.english.objects import CLASS_OBJECT, relate_names
+from builder.language.english.objects import CLASS_OBJECT, relate_classes, relate_names
 from builder.language.english.sentence import Sentence
 from builder.language.english.tokens import CODES
 from builder.language.evidence import Mention
@@ -67,7 +67,10 @@ def _read_noun(sentence: Sentence, subject: Mention, start: int, end: int) -> in
             # "is the process by which" defines. "is the best answer" does not.
             sentence.define(subject)
     spelling = _predicate(noun, link)
-    return (spelling and relate_names(sentence, subject, spelling, end + 1)) or end
+    after = spelling and relate_names(sentence, subject, spelling, end + 1)
+    if not after and spelling == "part of" and "E" not in line.shape[sentence.start : sentence.end]:
+        after = relate_classes(sentence, subject, spelling, end + 1)
+    return after or end
 
 
 def _note_type(sentence: Sentence, subject: Mention, noun: str, start: int) -> None:

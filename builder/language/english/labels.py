@@ -10,12 +10,13 @@ from builder.language.english.names import entity
 from builder.language.english.tokens import CODES, Line
 from builder.language.evidence import MAX_NAME_LENGTH, Kind, Mention
 from builder.language.keys import predicate
-from builder.language.lexicon import singular_phrase, words
+from builder.language.lexicon import singular, singular_phrase, tags, words
 
 _BOILERPLATE = words("names", "headings")
 _NUMBERING = re.compile(
     r"(?:(?:Chapter|Section|Part|Article|Appendix|Step) \w{1,4}[.:]? (?:[-–] )?|\d\d?(?:\.\d\d?){1,4}\.? |\d\d?[.)] )"
 )
+_GENRE = re.compile(rf"(?i)(?<=\w)(?<!\ba)(?<!\bthe)(?: [-–]|:)? (?:{'|'.join(sorted(words('names', 'genres')))})$")
 _COMMON_PHRASE = re.compile(r"[jnxdgv]{0,4}[nsxzyg](?:o[jnx]{0,2}[nsxzy])?")
 _PROPER_PHRASE = re.compile(r"[A-Z0-9](?:[A-Z0-9atopcf4&'/-]|,(?=[K1N]))*")
 _DATED = re.compile(r" ?(?:\([^()]*\) )?(?:was|is an? (?:\d{4}|[A-Z]))")
@@ -44,6 +45,38 @@ def _is_lowered(noun: str, title: str, body: str) -> bool:
 def _is_named(title: str, body: str) -> bool:
     """Whether the body treats the title as a proper name: capitalised inside a sentence, or as a work or a person."""
     return bool(_DATED.match(body.removeprefix(title))) or f" {title}" in body.replace(". ", ".").replace("A ", "")
+
+
+def without_genre(line: Line) -> Line:
+    """ "Aero X200 User Manual" is about the Aero X200."""
+    genre = _GENRE.search(line.passage.text) if len(line.words) <= _LONGEST_TITLE else None
+    return _line(line.passage.text[: genre.start()]) if genre else line
+
+
+def read_heading(line: Line, body: str) -> tuple[Mention | None, Mention | None]:
+    """Ordinary words in Title Case or CAPITALS are a proper name only if `body` also writes them so."""
+    if numbering := _NUMBERING.match(line.passage.text):
+        line = _line(line.passage.text[numbering.end() :])
+    text = line.passage.text
+    if not is_ordinary(line):
+        return read_label(line)
+    if len(line.words) > 1 and _PROPER_PHRASE.fullmatch(line.shape) and text in body and not text.isupper():
+        return _proper(line)
+    name, broad = read_label(_line(text.lower()) if text.isupper() else line)
+    if name and name.kind == "class":
+        last = singular(line.words[-1].lower())
+        return (None if last in EMPTY or last in _BOILERPLATE else name), None
+    return (name, broad) if broad or (name and name.heads) else (None, None)
+
+
+def is_ordinary(line: Line) -> bool:
+    """Whether every word is one that the language also writes in lower case."""
+    return all(
+        code in "QFHT"
+        or not code.isupper()
+        or (code == "P" and word.isupper() and len(word) > 3 and word.lower() in tags())
+        for word, code in zip(line.words, line.shape, strict=True)
+    )
 
 
 def read_label(line: Line) -> tuple[Mention | None, Mention | None]:

@@ -17,6 +17,8 @@ _PERSON = re.compile(
     r"|[GP][^Ho,]*(?:o[^,]*)?,[1Q]?N.*|N[GP]R?(?:o.*)?"  # John, 2nd Earl of Mar; Queen Anne
 )
 _LONGER = re.compile(r"[PQGHRJK=]|f+[PQG]|,1?No|(?<=[GR])o[PQG]")
+_NUMBERED = re.compile(r"Q|[PQ](?:[0RF]|I.?)")
+"""The codes of "Figure 3" and "Exhibit A"."""
 _LOOSE_MARK = re.compile(r"(?<=\w)(?: ?(?=-\w|['’]s\b|,)|(?=- \w))(.) ?(?<!, )")
 """The stray spaces of "Baden- Durlach" and "Macy 's"."""
 
@@ -38,6 +40,8 @@ def mark_names(line: Line, title: tuple[list[str], Mention] | None) -> None:
     """Record each name under its first token, and overwrite it in the shape. A title is taken whole."""
     if title:
         _mark_title(line, *title)
+    if "Officer" in line.words:
+        _mark_chiefs(line)
     shape, analysis = line.shape, line.passage.analysis
     codes = list(shape)
     for chain in CHAIN.finditer(shape):
@@ -63,6 +67,16 @@ def mark_names(line: Line, title: tuple[list[str], Mention] | None) -> None:
                     analysis.types.setdefault(name.name, broad)
                 if kind == "surname":
                     analysis.surnames.append(name.name)
+    line.shape = "".join(codes)
+
+
+def _mark_chiefs(line: Line) -> None:
+    """A Chief Financial Officer is an office, however it is capitalised."""
+    codes = list(line.shape)
+    for start, word in enumerate(line.words):
+        if word == "Chief" and line.words[start + 2 : start + 3] == ["Officer"] and codes[start + 1] == "Q":
+            line.words[start : start + 3] = [part.lower() for part in line.words[start : start + 3]]
+            codes[start : start + 3] = "jnn"
     line.shape = "".join(codes)
 
 
@@ -120,7 +134,7 @@ def entity(spelling: str, codes: str, kind: NameKind) -> tuple[Mention, Mention 
     key = name_key(spelling, True)
     heads: tuple[str, ...] = ()
     broad = None
-    if kind == "name" and codes in ("Q", "Q0", "QR", "QI") and spelling.partition(" ")[0].lower() in _DOCUMENT_PARTS:
+    if kind == "name" and _NUMBERED.fullmatch(codes) and spelling.partition(" ")[0].lower() in _DOCUMENT_PARTS:
         key = ""
     elif kind == "person" or (kind == "surname" and codes != "G"):
         broad = PERSON

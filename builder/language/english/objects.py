@@ -12,7 +12,7 @@ from builder.language.evidence import Mention
 CLASS_OBJECT = re.compile(rf"[at]?(?P<phrase>{PHRASE})(?![nsoE'])")
 _DESCRIPTION = r'[atqh]?(?:[jnsA1TNQ]|(?<!p)Y|E=*+(?=[jnQ]{0,4}[nsTN]"?E)){0,6}(?:(?<=n),(?="))?'
 _NAME_OBJECT = re.compile(rf"{_DESCRIPTION}\"?(?P<name>E)=*+(?:[,.]?\")?+(?![ns']|j[ns]){BRACKET}?")
-_VALUE = re.compile(r"@=*|Y(?![-nsjE/])|r?(?P<amount>\$?02?(?:%|[ns_](?![ns]))?)(?![-0nsjE/o])")
+_VALUE = re.compile(r"@=*|Y(?![-nsjE/])|r?(?P<amount>\$?02?(?:%|[ns_](?![ns/])|[ns_IP]/[ns_v])?)(?![-0nsjE/o])")
 _LISTED = re.compile(r",?c|,")
 _NEW_CLAUSE = re.compile(r"r?[bwldv]")
 _WHERE = (" in", " at", " from", " to", " near")

@@ -15,6 +15,7 @@ _ITEM = rf"(?:t?{NAME}(?:\([^()]{{1,8}}\))?(?![ns'])|a?{PHRASE}(?![nsoE'\"]))"
 _ITEMS = re.compile(rf"(?P<item>{_ITEM})(?P<link>,?[c|]|,)?")
 _EXAMPLES = re.compile(r"s,?(?P<cue>qp|p|r)(?=[atjns\"E])")
 _OTHERS = re.compile(rf"(?<![jdgnA])(?P<items>(?:{_ITEM},){{0,6}}{_ITEM}),?[c|]q(?P<kind>[jn]{{0,3}}s)(?![ns])")
+_LISTING = re.compile(r"(?:u(?P<ours>[jn]{0,3}s)|(?:ub)?[tq2j]{0,3}(?P<types>s)o(?P<kind>[jn]{0,2}[ns]))[v:]")
 _KIND = re.compile(r"[jn]{0,3}s$")
 _AFTER_NAME = re.compile(r"E=*+\"?(?=[(,])")
 _DESCRIBED = re.compile(r"n\"?E")
@@ -46,6 +47,8 @@ def read_patterns(sentence: Sentence) -> None:
         _description(sentence, match)
     for match in _EXAMPLES.finditer(shape, start, end):
         _examples(sentence, match)
+    if listing := _LISTING.match(shape, start, end):
+        _listing(sentence, listing)
     if shape.find("cq", start, end) >= 0 or shape.find("|q", start, end) >= 0:
         _and_others(sentence, end)
     read_abbreviations(sentence)
@@ -66,6 +69,17 @@ def _examples(sentence: Sentence, match: re.Match[str]) -> None:
         _members(
             sentence, kind, match.end(), sentence.end, names_only=cue not in ("such", "like") and match[0][1] != ","
         )
+
+
+def _listing(sentence: Sentence, match: re.Match[str]) -> None:
+    """ "Our products include pumps and valves", "There are two types of pump: gear pumps and screw pumps"."""
+    line = sentence.line
+    if match["ours"]:
+        phrase, is_cue = match.span("ours"), line.words[sentence.start] == "our"
+    else:
+        phrase, is_cue = match.span("kind"), line.words[match.start("types")] in ("types", "kinds")
+    if is_cue and line.words[match.end() - 1] in ("include", ":") and (kind := class_at(line, *phrase)):
+        _members(sentence, kind, match.end(), sentence.end, names_only=False)
 
 
 def _and_others(sentence: Sentence, end: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from builder.language.analysis import TOPIC, Passage
 from builder.language.english.aliases import read_definition
 from builder.language.english.classes import class_at
-from builder.language.english.labels import read_label, read_title
+from builder.language.english.labels import is_ordinary, read_heading, read_label, read_title, without_genre
 from builder.language.english.names import mark_names
 from builder.language.english.patterns import read_patterns
 from builder.language.english.sentence import Discourse, Sentence
@@ -20,6 +20,8 @@ _COMPOUND = re.compile(r"j?n{1,5}[ns](?![nsE])")
 _PHRASE = re.compile(r"j?n{0,5}[ns](?![nsE])")
 _PARTICULAR = re.compile("[Eeh]")
 _LOWER_CASE = re.compile("[nsxzydwvj]")
+_UNMARKED_HEADING = re.compile(r"(?:0\.?)?[A-Z&,]{1,8}:?")
+_TERM_LIST = re.compile(r"(?:[jnsEQ=]{1,4},c?){2,40}[jnsEQ=]{1,4}")
 _SHORT_SENTENCE = 8
 _LONGEST_SENTENCE = 200
 """In tokens. A longer run is a list or a fault of conversion, and gives names but no statements."""
@@ -37,15 +39,27 @@ def extract(passages: Sequence[Passage]) -> None:
             continue
         passage.terms += token_terms(line.words)
         if passage.is_title:
-            body = [other.text for other in passages[position + 1 : position + 4] if other.analysis is passage.analysis]
-            _name_label(passage, *read_title(line, " ".join(body)))
+            named = without_genre(line)
+            _name_label(passage, *read_title(named, _body(passages, position)))
             if passage.subject and passage.subject.kind == "entity":
-                title, titled = (line.words, passage.subject), passage.analysis
+                title, titled = (named.words, passage.subject), passage.analysis
+        elif passage.is_heading:
+            _name_label(passage, *read_heading(line, _body(passages, position)))
         elif passage.is_label:
             _name_label(passage, *read_label(line))
+        elif _UNMARKED_HEADING.fullmatch(line.shape) and passage.text.isupper() and is_ordinary(line):
+            if name := read_heading(line, "")[0]:
+                passage.mention(name)
+            continue
         # A label that is no name may be a sentence. If it is short or all in capitals, those are typography.
         if not passage.is_label or (not passage.subject and len(line.words) > 3 and _LOWER_CASE.search(line.shape)):
             _read_prose(line, title if passage.analysis is titled else None)
+
+
+def _body(passages: Sequence[Passage], position: int) -> str:
+    """The text just after a heading."""
+    analysis = passages[position].analysis
+    return " ".join(other.text for other in passages[position + 1 : position + 4] if other.analysis is analysis)
 
 
 def _name_label(passage: Passage, name: Mention | None, broad: Mention | None) -> None:
@@ -78,17 +92,19 @@ def _mention_classes(line: Line, sentences: list[tuple[int, int]]) -> None:
     """A compound is a class wherever it stands. A lone noun is mostly scenery.
 
     It counts in a sentence about no named thing, if it opens the sentence, the sentence is short, or it comes again.
+    It also counts in a bare list of terms.
     """
     mentions, shape = line.passage.analysis.mentions, line.shape
     met: set[str] = set()
     for start, end in sentences:
-        general = not _PARTICULAR.search(shape, start, end)
+        listed = len(sentences) == 1 and _TERM_LIST.fullmatch(shape)
+        general = listed or not _PARTICULAR.search(shape, start, end)
         for phrase in (_PHRASE if general else _COMPOUND).finditer(shape, start, end):
             if not (kind := class_at(line, *phrase.span())):
                 continue
             if " " in kind.spelling:
                 mentions.append(kind)
             elif general:
-                if kind.name in met or phrase.start() - start < 2 or end - start <= _SHORT_SENTENCE:
+                if listed or kind.name in met or phrase.start() - start < 2 or end - start <= _SHORT_SENTENCE:
                     mentions.append(kind)
                 met.add(kind.name)

@@ -19,6 +19,7 @@ BRACKET = r"(?:\([^()]{0,60}+(?:\([^()]{0,20}+\)[^()]{0,40}+){0,2}\))"
 _LONGEST_DEFINITION = 280
 
 _SAME = dict(entry.split(" = ") for entry in sections("verbs")["same"])
+_INVERSE = dict(entry.split(" = ") for entry in sections("verbs")["inverse"])
 _RANGES = dict.fromkeys(words("verbs", "to a person"), PERSON) | dict.fromkeys(words("verbs", "to a place"), PLACE)
 _WORKS = words("nouns", "works")
 _METACLASSES = words("nouns", "metaclasses")
@@ -85,6 +86,9 @@ class Sentence:
             self.types[work.name] = OTHER
 
     def relate(self, subject: Mention, spelling: str, target: Mention) -> None:
+        # "Ann Lee wrote poems" stays as it is: not every poem is written by her.
+        if spelling in _INVERSE and subject.kind == target.kind == "entity":
+            subject, spelling, target = target, _INVERSE[spelling], subject
         link = _property(spelling)
         self.line.passage.state("relation", subject, link, target, *self.span)
         if link.spelling in _RANGES and target.kind == "entity":

@@ -14,7 +14,7 @@ from builder.language.lexicon import singular, words
 _OPENER = r"(?:r,?|[p4][^,bdwlk]{1,10},|p[@Y]=*|(?P<fronted>d[p4][^bwlk]{1,16}?),(?=[eit]))?"
 _DESCRIBED = r"t?(?:E=*+(?=[jn]{0,3}[nTN]E))?[njTNQ]{0,3}"
 _SUBJECT = re.compile(
-    rf"{_OPENER}(?:(?P<pronoun>[ei])|{_DESCRIBED}\"?(?P<name>E)=*+\"?"
+    rf"{_OPENER}(?:(?P<pronoun>[eiu])|{_DESCRIBED}\"?(?P<name>E)=*+\"?"
     rf"|(?P<owner>h|E=*+')j?(?P<role>n),?(?:(?P<kin>E)=*+)?|(?P<article>[atq])?(?P<phrase>{PHRASE}))"
     rf"(?P<aside>{BRACKET}{{0,2}}(?:,(?!k)[^,bwl]{{1,24}}?{BRACKET}?,|,)?{BRACKET}?)(?=r{{0,2}}[bdwlvm])"
 )
@@ -23,6 +23,8 @@ _INTRODUCED = re.compile(
     rf'{_DESCRIBED}"?(?P<name>E)=*+"?(?=[(,"]|E|t?o?E)(?:{BRACKET}|[^bwlk(;eiuh]){{1,32}}?(?:,[ei])?(?=b[rat2])'
 )
 _SEVERAL = re.compile(r"(?:t?E=*+,){0,8}t?E=*+,?ct?E=*+(?=b)")
+_PLURAL = re.compile(r"[jn]{0,3}s")
+_SEVERAL_KINDS = re.compile(r"(?:[jn]{0,3}s,){0,8}[jn]{0,3}s,?c[jn]{0,3}s(?=b[jn]{0,3}s[.kp4d])")
 _ATTRIBUTES = words("nouns", "attributes")
 _GENERIC_ARTICLES = ("", "a", "an", "every", "each", "all")
 
@@ -41,6 +43,10 @@ def read_subject(sentence: Sentence) -> None:
             for position in range(start, several.end()):
                 if shape[position] == "E":
                     read_copula(sentence, line.names[position], several.end())
+        elif (several := _SEVERAL_KINDS.match(shape, start, end)) and line.words[several.end()] == "are":
+            for phrase in _PLURAL.finditer(shape, start, several.end()):
+                if kind := exact_class_at(line, *phrase.span()):
+                    read_copula(sentence, kind, several.end())
     elif subject := _subject(sentence, match):
         if match["fronted"]:
             read_predicates(sentence, subject, match.start("fronted"))
@@ -66,6 +72,9 @@ def _subject(sentence: Sentence, match: re.Match[str]) -> Mention | None:
     line, discourse = sentence.line, sentence.discourse
     if match["name"]:
         return line.names[match.start("name")]
+    if match["pronoun"] == "u":
+        # "We make pumps", in a document about a company.
+        return anaphor("company") if line.words[match.start("pronoun")] == "we" else None
     if match["pronoun"]:
         return discourse.thing if match["pronoun"] == "i" else discourse.he_or_she(line.words[match.start("pronoun")])
     if match["owner"]:

@@ -19,6 +19,7 @@ _VERB_RULES = [
         # No verb follows an article, an adjective or "of": "the release", "of support".
         (r"v(?<=[athoj]v)", "n"),
         (r"[wy](?<=[atho].)", "s"),
+        (r"g(?<=[at]g)(?=[,.cbw])", "n"),
         # "it features", "moves the water", "Acme supplies pumps", "a pump moves".
         (r"z(?:(?<=[eik]z)|(?<=[eik=E]rz)|(?=[athE2])|(?<=[E=c]z)(?=[nsxzj0$])|(?<=a[nx]z)|(?<=a[nxj][nx]z))", "w"),
         (r"y(?:(?<=[^jp4q0]y)|(?=[ath]))", "w"),
@@ -31,6 +32,8 @@ _VERB_RULES = [
 _ONLY_VERB = re.compile(r"(?:^|(?<=\.))((?:t?E=*+|t[jnx]{1,3})r?)z(?=[p4r.])(?![^.,kc]{0,10}[bwl])")
 _VERB_OR_PLURAL = re.compile(r"z[p4r.]")
 _INFINITIVE = re.compile(r"x(?<=px)(?![s.,])")
+_FINITE = re.compile("[bwlmd]")
+_ORDERS = words("verbs", "orders")
 _MASS_NOUNS = words("nouns", "mass")
 _MASS_ENDINGS = ("ing", "tion", "sion", "ity", "ism", "ics", "ogy", "ence", "ance", "ment", "ness", "ium", "ine", "is")
 _NOUNS = str.maketrans("xzy", "nss")
@@ -65,12 +68,18 @@ def _lower_openers(line: Line, sentences: list[tuple[int, int]]) -> None:
         if shape[start : start + 2] == '"F' and shape[start + 2 : start + 3].islower():
             start += 1
         word = tokens[start]
+        # An order opens with a verb, whatever follows: "Select Settings", "Fix the pump".
+        if shape[start] in "QP" and word.lower() in _ORDERS and word.istitle() and _is_ordered(shape, start, end):
+            tokens[start], codes[start] = word.lower(), "v"
+            continue
         if shape[start] in "QHTN" or (word[-1] == "s" and tokens[start + 1 : start + 2] == ["are"] and word.istitle()):
             if inner is None:
                 inner = {tokens[capital.start()] for capital in _INNER_CAPITAL.finditer(shape)}
-            if word in inner or _opens_name(word, shape, start):
+            # "Heat pumps save energy" opens with no name, even beside "the Heat Pump".
+            modifies = shape[start + 1 : start + 2] in tuple("nsxz") and word.lower() in _MASS_NOUNS
+            if (word in inner and not modifies) or _opens_name(word, shape, start):
                 continue
-        elif shape[start] != "F" and word != "I":
+        elif shape[start] != "F" and word != "I" and (word != "Do" or shape[start + 1 : start + 2] != "!"):
             continue
         tokens[start] = word = word.lower()
         codes[start] = CODES[word]
@@ -78,6 +87,10 @@ def _lower_openers(line: Line, sentences: list[tuple[int, int]]) -> None:
         if codes[start] == "x" and _ORDER.match(shape, start + 1) and tags().get(word) in ("VB", "VBP"):
             codes[start] = "v"
     line.shape = "".join(codes)
+
+
+def _is_ordered(shape: str, start: int, end: int) -> bool:
+    return end - start > 1 and shape[start + 1] not in "o(,'" and not _FINITE.search(shape, start, end)
 
 
 def _is_spaced(line: Line, position: int) -> bool:
@@ -91,6 +104,8 @@ def _opens_name(word: str, shape: str, start: int) -> bool:
         if after == "o":
             return shape[start] != "Q" or (proper and code != "s")
         return proper or (code in "nxj" and after in "QHKR(")
+    if shape[start + 2 : start + 3] == ":":  # Key features:
+        return False
     # A count noun with no article is a name: "Apple makes phones", but "Water boils".
     if word.lower() in _MASS_NOUNS or word.endswith(_MASS_ENDINGS):
         return False

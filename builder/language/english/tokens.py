@@ -151,6 +151,8 @@ def _capitalised(word: str) -> str:
         front, _, back = word.rpartition("-")
         if back.islower() and len(back) > 3 and back in tags():
             return "Q" if CODES[front] in "QF" else "A"
+        if back.islower() and tags().get(lower) == "JJ":
+            return "Q"
         return "D" if CODES[front] == CODES[back] == "D" else "P"
     return "Q" if word[1:].islower() and tags().get(lower, "NNP") in _OPEN_CLASSES else "P"
 

@@ -57,7 +57,7 @@ def _shorten(sentence: Sentence, before: tuple[Unit, ...], short: str) -> None:
     if full is None:
         return
     key = name_key(short, True)
-    listed = len(before) > 1 and before[-2].code in "&w"
+    listed = len(short) > 1 and len(before) > 1 and before[-2].code in "&w"
     if listed and len(before) > 2 and before[-3].text.endswith(short):
         return
     if _abbreviates(key, full.name) or (full.kind == "entity" and not listed and not short.endswith("등")):

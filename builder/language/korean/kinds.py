@@ -10,7 +10,7 @@ from builder.language.evidence import Mention
 from builder.language.korean import words
 from builder.language.korean.phrases import noun_words, phrases
 from builder.language.korean.sentences import Sentence, without_asides
-from builder.language.korean.shapes import is_action, is_proper
+from builder.language.korean.shapes import ORGANISATION, is_action, is_proper
 from builder.language.korean.terms import term
 from builder.language.korean.units import Unit
 
@@ -23,11 +23,11 @@ _DEFINITION = re.compile(
 _MAX_DEFINITION = 280
 _LISTED = re.compile(r"[&w][PECTna]*g?$|[CT]wE[^o]*$|[&w]anl$|[PECTn][&w][^o]{0,8}[lr]M$|[PECTn][&w][^JK]{0,8}M$")
 _EXAMPLES = re.compile(r"((?:[PECT][&w]){0,12}[PECT])(eg?|wM)(?:nrM)?([CT])(?=([tsorwxy&l]|$))")
-_LISTING = re.compile(r"([CT])r((?:[PECT][&w]){1,12}[PECT])e?sF")
+_LISTING = re.compile(r"([CT])(?:gn)?([rl])((?:[PECTn][&w]){1,12}[PECT])e?sF")
 """과일로는 사과, 배 등이 있다."""
-_APPOSITION = re.compile(r"([CT])yM([PEC])(?=[tsorwxlg&])")
+_APPOSITION = re.compile(r"([CT])yM([PEC])(?=[tsorwxlg&]|(?<=[PE])$)")
 _COPULA = re.compile(
-    r"(?:a(?=[PE]))?([PECT])t((?:[^t]{0,60}?M)??[^ts!]{0,20}?)([CT])(?:y[FJ]|(gnyF|[ng]ay?F|nQyF|gQyF)|(r))"
+    r"(?:a(?=[PE]))?((?:[PECT][&w]){0,6}[PECT])t((?:[^t]{0,60}?M)??[^ts!]{0,20}?)([CT])(?:y[FJ]|(ga?nyF|[ng]ay?F|nQyF|gQyF)|(r))"
 )
 _TITLE_BESIDE = re.compile(r"T(?=P)|(?<=P)T|(?<=Pn)T|(?<=PE)T")
 _QUOTING = re.compile('[은는] ["“]')
@@ -45,8 +45,7 @@ def find_kinds(sentence: Sentence) -> Mention | None:
     if "e" in codes or "wM" in codes:
         _examples(sentence)
     if (listing := _LISTING.search(codes)) and sentence.units[listing.end() - 1].text == "있":
-        for member in sentence.units[listing.start(2) : listing.end(2) : 2]:
-            _is_a(sentence, member.name, sentence.units[listing.start(1)])
+        _listing(sentence, listing)
     if "yM" in codes:
         _appositions(sentence)
     if not defined and (match := _COPULA.match(codes)):
@@ -92,6 +91,17 @@ def _genus(definition: str) -> Unit | None:
     return None if is_parallel or _LISTED.search(before) else units[position]
 
 
+def _listing(sentence: Sentence, match: re.Match[str]) -> None:
+    """With 에는 the list may be of parts, unless it is called one of 종류 or a member ends as the parent does."""
+    parent, members = sentence.units[match.start(1)], sentence.units[match.start(3) : match.end(3) : 2]
+    if match.start(2) > match.end(1):
+        are_kinds = sentence.units[match.start(2) - 1].text == "종류"
+    else:
+        are_kinds = match[2] == "r" or any(member.text.endswith(parent.text) for member in members)
+    for member in members if are_kinds else ():
+        _is_a(sentence, member.name, parent)
+
+
 def _examples(sentence: Sentence) -> None:
     """A, B 등의 C; A와 같은 C. The same words also make a plain genitive: 시설 등의 소유자."""
     units, codes = sentence.units, sentence.codes
@@ -103,7 +113,10 @@ def _examples(sentence: Sentence) -> None:
         if parent.name is None or parent.faint or (match[1] in "CT" and match[2] != "wM"):
             continue
         before = codes[match.start() - 1 : match.start()]
-        if not _is_category(parent.name, members, (before or "-") + match[1][1::2] + match[2] + match[4]):
+        # A whole line that is nothing else reads as if it went on.
+        is_line = match.span() == (0, len(codes)) and not sentence.start and "," in sentence.text
+        after = match[4] or ("t" if is_line else "")
+        if not _is_category(parent.name, members, (before or "-") + match[1][1::2] + match[2] + after):
             continue
         # What stands before the list may belong to its first member alone, or make it part of another list.
         if len(members) > 1 and before in ("g", "n", "E", "C"):
@@ -111,7 +124,7 @@ def _examples(sentence: Sentence) -> None:
         if match[2] == "e" and units[match.end(1) - 2].text == "또는":  # A, B 또는 (C 등 D)
             members = members[-1:]
         # A bare noun may head many names, so it takes a parent only from a list that nothing else leans on.
-        is_clean = before not in ("M", "g", "n", "&", "w", "E", "C") and match[4] != ""
+        is_clean = before not in ("M", "g", "n", "&", "w", "E", "C") and after != ""
         for member in members:
             if member.name and (is_clean or member.name.heads or member.name.kind == "entity"):
                 _is_a(sentence, member.name, parent)
@@ -157,7 +170,11 @@ def _appositions(sentence: Sentence) -> None:
 def _copula(sentence: Sentence, match: re.Match[str]) -> None:
     """A는 C이다, A는 C의 일종이다, A는 C로(서) …, A는 법인으로 한다."""
     units = sentence.units
-    child, parent, last = units[match.start(1)], units[match.start(3)], units[match.end() - 1]
+    *others, child = units[match.start(1) : match.end(1) : 2]
+    parent, last = units[match.start(3)], units[match.end() - 1]
+    # In "A 및 B 시설은" the first is not whole, and "A와 B는 동료이다" tells of the pair.
+    if others and (match[5] or " " in child.text or parent.text in words.MUTUAL):
+        return
     if parent.text in words.REPORTING or child.text in words.ATTRIBUTES or _QUOTING.search(sentence.text):
         return
     if last.mood or "K" in match[2][-1:] or match[2].endswith(("&", "w", "o")):
@@ -174,7 +191,10 @@ def _copula(sentence: Sentence, match: re.Match[str]) -> None:
         if stipulated and child.name and child.name.kind == "class":
             # True of the one 공단 that this statute sets up, so it holds only where that is a short name.
             child = replace(child, name=replace(child.name, name="?" + child.name.name))
-    _is_a(sentence, child.name, parent)
+    for member in (*others, child):
+        _is_a(sentence, member.name, parent)
+        if member.name and member.code == "E" and words.ending(parent.text, words.FIRMS):
+            sentence.passage.classify(member.name, ORGANISATION)
 
 
 def _titles(sentence: Sentence) -> None:

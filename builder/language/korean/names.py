@@ -14,6 +14,7 @@ from builder.language.korean.shapes import (
     PERSON,
     PLACE,
     broad_class,
+    device,
     has_known_ending,
     is_korean_name,
     is_proper,
@@ -27,6 +28,7 @@ from builder.language.korean.words import ending, is_sino_korean
 
 _MAX_CLASS_WORDS = 3
 _MAX_HEADS = 12
+_COMPANY_FORMS = ("주식회사", "유한회사", "사단법인", "재단법인")
 _BUSINESS = (words.TRADES & words.ORGANISATIONS) - words.BODIES - {"회사"} | words.LINES_OF_BUSINESS | words.COMPANIES
 
 
@@ -35,6 +37,7 @@ def nouns(run: tuple[Word, ...]) -> tuple[Unit, ...]:
     """The names in a run of words that no particle parts: 누리온텍 | 김민수 | 대표."""
     found: list[Unit] = []
     position = common = 0
+    run = _with_company_marks(run)
     while position < len(run):
         end, named = _surname(run, position) or _entity(run, position) or (position + 1, ())
         if named:
@@ -46,18 +49,30 @@ def nouns(run: tuple[Word, ...]) -> tuple[Unit, ...]:
     return tuple(unit if unit.name is None or unit.name.name else SIGN for unit in found)
 
 
+def _with_company_marks(run: tuple[Word, ...]) -> tuple[Word, ...]:
+    """주식회사 누리온텍 and 누리온텍 주식회사 are read as ㈜누리온텍 is."""
+    at = next((position for position, word in enumerate(run) if word.text in _COMPANY_FORMS), None)
+    if at is None:
+        return run
+    for name in (at + 1, at - 1):
+        if 0 <= name < len(run) and is_proper(run[name]) and not is_public_body(run[name].text):
+            marked = Word(COMPANY_MARK + run[name].text, run[name].parts)
+            return (*run[: min(at, name)], marked, *run[max(at, name) + 1 :])
+    return run
+
+
 def whole(spelling: str, run: Sequence[Word], kind: Kind) -> Mention:
     """The name of that spelling, whose heads are the tails of the run."""
     key = name_key(spelling, kind == "entity")
     tails = dict.fromkeys(name_key(tail, False) for tail in _tails(run, kind))
-    heads = tuple(tail for tail in tails if len(tail) > 1 and tail != key)
+    heads = tuple(tail for tail in tails if len(tail) > 1 and tail != key and not tail.isdigit())
     return Mention(key, spelling[:MAX_NAME_LENGTH], kind, heads)
 
 
 def entity(run: Sequence[Word]) -> Unit:
     """The run as one entity that is not a person."""
     text = " ".join(word.text for word in run)
-    spelling = text.strip(COMPANY_MARK + " ")
+    spelling = text.replace(COMPANY_MARK, "").strip()
     return Unit(
         "E", spelling, whole(spelling, run, "entity"), ORGANISATION if text != spelling else broad_class(run[-1])
     )
@@ -74,7 +89,8 @@ def _tails(run: Sequence[Word], kind: Kind) -> list[str]:
         known = ending(last, words.ORGANISATIONS) or ending(last, words.PLACES)
         return [known] if known else []
     cuts = range(max(1, len(parts) - _MAX_HEADS), len(parts))
-    return ["".join(parts[cut:]) for cut in cuts if parts[cut - 1] not in words.DENYING]
+    tails = ["".join(parts[cut:]) for cut in cuts if parts[cut - 1] not in words.DENYING]
+    return [*tails, device(last)] if kind == "class" else tails
 
 
 def _title_at(run: Sequence[Word], position: int) -> str:
@@ -164,6 +180,8 @@ def _continues(previous: Word, word: Word) -> bool:
         )
     if broad_class(previous) is ORGANISATION:
         return False
+    if device(word.text):
+        return False
     if is_proper(word) or word.parts[0][1] == "NNP":
         return True
     # Kiwi spells out a foreign name that it does not know as a string of one-syllable nouns.
@@ -197,6 +215,8 @@ def _is_person(run: Sequence[Word], start: int, end: int) -> bool:
         return True
     if is_korean_name(run[start]):
         return any(_title_at(run, position) for position in range(end, end + 3))
+    if title and len(run[start].text) == 3 and run[start].text[0] in words.COMMON_SURNAMES:
+        return True
     # One foreign word before a title is as often a country or a club: 프랑스 대통령.
     return bool(title) and end - start > 1
 
@@ -233,6 +253,8 @@ def _latin(run: Sequence[Word], start: int) -> tuple[int, tuple[Unit, ...]] | No
     name = english.latin_name(spelling)
     if name is None:
         return end, (Unit("n", spelling),)
+    if spelling.isupper() and spelling.isalpha() and end + 1 == len(run) and run[end].text in words.DEVICES:
+        return end + 1, (_class(run[start:]),)  # API 게이트웨이
     if name.kind == "entity" and (longer := _with_head(run, end)) > end:
         return longer, (entity(run[start:longer]),)
     return end, (Unit("E" if name.kind == "entity" else "C", spelling, name),)

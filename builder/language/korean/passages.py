@@ -12,6 +12,7 @@ from builder.language.korean.aliases import find_aliases
 from builder.language.korean.kinds import find_kinds
 from builder.language.korean.names import is_surname, whole
 from builder.language.korean.phrases import noun_words, phrases
+from builder.language.korean.pronouns import bind_pronoun, next_subject
 from builder.language.korean.relations import find_relations
 from builder.language.korean.sentences import sentences
 from builder.language.korean.shapes import LAW
@@ -19,6 +20,7 @@ from builder.language.korean.terms import term
 
 _ARTICLE = re.compile(r"(제 ?\d{1,4} ?[조장절편관](?:의\d{1,3})?)(?: *\(+(.{0,200}?)\)+$| +(?![^ ]*[따관의]))")
 _NUMBERING = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*[.)]|\d{1,2}(?:\.\d{1,2})+|[가나다라마바사아ⅠⅡⅢⅣⅤⅥⅦⅧⅨⅩ][.)]) +")
+_GENRE = re.compile(rf"(?<=\w) (?:{'|'.join(' ?'.join(genre) for genre in sorted(words.GENRES))})$")
 _MAX_LABEL = 80
 
 
@@ -33,9 +35,13 @@ def extract(passages: Sequence[Passage]) -> None:
 
 
 def _prose(passage: Passage) -> None:
+    last: Mention | None = None
     for number, sentence in enumerate(sentences(passage)):
         find_aliases(sentence)
-        defined, topic = find_kinds(sentence), find_relations(sentence)
+        bind_pronoun(sentence, last)
+        defined, topic = find_kinds(sentence), find_relations(sentence, last)
+        if "t" in sentence.codes or "s" in sentence.codes:
+            last = next_subject(sentence, topic, last)
         if defined:
             _is_about(passage, defined)
         if not number and not passage.is_label:
@@ -55,6 +61,8 @@ def _label(passage: Passage) -> Mention | None:
     text = passage.text.strip()
     if len(text) > _MAX_LABEL:
         return None
+    if passage.is_title:
+        text = _GENRE.sub("", text)
     if article := _ARTICLE.match(text):
         text = article[2] or text[article.end() :]
     elif numbering := _NUMBERING.match(text):

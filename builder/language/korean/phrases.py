@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from builder.language.evidence import Mention
 from builder.language.korean import words
 from builder.language.korean.morphemes import morphemes
 from builder.language.korean.names import whole
@@ -20,7 +21,8 @@ _TITLE = r"[「『《〈][^「」『』《》〈〉]{1,120}[」』》〉]"
 _REFERENCE = r"제\d{1,4}[조항호장절편관](?:의\d{1,3})?"
 _PARTICLE = "[의에를을와과은는이가]|부터|까지|[^가-힣]|$"
 _POINTER = rf"(?:(?:(?:다음 )?각|같은) [조항호목]|[가나다라마바사아자차카타파하]목)(?={_PARTICLE})"
-_SET_APART = re.compile(rf"({_TITLE}|(?:{_REFERENCE})+(?:[가-하]목)?|{_POINTER})([가-힣]{{0,6}})")
+_PARTY = "[갑을](?=(?:[은이을의과]|에게)(?: |$))"
+_SET_APART = re.compile(rf"({_TITLE}|(?:{_REFERENCE})+(?:[가-하]목)?|{_POINTER}|{_PARTY})([가-힣]{{0,6}})")
 _TITLED = re.compile(rf"({_TITLE}[가-힣]{{0,6}})")
 _DOSE = re.compile(rf"\S.{{0,{_MAX_PHRASE}}}(?= |$)|\S{{1,{_MAX_PHRASE}}}")
 _REFERENCES = re.compile(_REFERENCE)
@@ -99,7 +101,9 @@ def _read(text: str) -> Phrase:
 
 def _set_apart(text: str, tail: str, units: list[Unit], terms: list[str]) -> None:
     """A title in brackets, or a reference such as 제3조제1항, and its particles."""
-    if text[0] not in "「『《〈":
+    if text in ("갑", "을"):  # A party to a contract, who is no one until the document says who.
+        units.append(Unit("E", text, Mention("?" + text, text, "entity")))
+    elif text[0] not in "「『《〈":
         units.append(Unit("n", text))
         terms += _REFERENCES.findall(text)
     else:

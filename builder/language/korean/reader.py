@@ -28,6 +28,9 @@ _PARTICLES = {
 _CONJUNCTIONS = frozenset([",", "·", "및", "또는", "혹은", "그리고"])
 _DENIALS = frozenset(["않", "못하", "아니하", "말", "없", "안", "못", "아니"])
 _REAL_ENDINGS = frozenset(["고", "며", "으며", "어야", "어", "는데", "지만", "으나"])
+_UNREAL_ENDINGS = frozenset(["겠", "면", "으면", "다면", "라면", "어라", "거라", "ᆸ시다", "읍시다"])
+_ASKING = ("까", "냐", "가", "나요", "까요", "가요", "세요", "시오")
+"""Endings of questions and orders."""
 _COUNTERS = re.compile("[가-힣]{1,2}|[A-Za-z]{1,3}|달러|유로|퍼센트|킬로.+|.*미터|리터")
 _REGNAL = re.compile(r"1?\d세")
 
@@ -192,7 +195,9 @@ class Reader:
             form, tag, _, _ = tokens[position]
             if tag[0] == "E" and tag != "END":
                 code, ending = _ending_code(form, tag), form
-                if form in ("겠", "면", "으면", "다면", "라면") or form.endswith(("까", "냐", "가")):
+                if tag == "ETN" and form != "기" and self.text[tokens[position][3] :] in ("", "."):
+                    code = "F"  # Reports end their sentences in a noun form: 생산함, 제조업체임.
+                if form in _UNREAL_ENDINGS or form.endswith(_ASKING):
                     mood = "unreal"
             elif tag[:2] == "VX" or (form == "하" and ending in ("어야", "도록", "게")):
                 if form in _DENIALS or ending not in _REAL_ENDINGS or form == "싶":

@@ -19,33 +19,55 @@ _CLAUSE = re.compile(r"[^FJMKy]*y?[FJMK]&?")
 _PARTNER = re.compile(r"((?:[PECT][&w]){0,8}[PECT])([olrw])")
 _COMPLEMENT = re.compile("[orw]")
 _ATTRIBUTE = re.compile(r"(?:^|(?<=J))&?a?(?:([PECT])g)?([CTn])[ts](?:a?([PEQ])T?(?:y[FJ]|(?<=Q)rF)|([E])l[FJ])")
-_DESCRIPTION = re.compile(r"([^FJMKyts!]{1,30})M[CT](?:y[FJ]|r&)")
+_DESCRIPTION = re.compile(r"([^FJMKyts!]{1,30})Mn?[CT](?:y[FJ]|r&)")
 _ROLE = re.compile(r"([PE])g([CT])(?:yM)?&?([PE])(?=[tsowx&y])")
 _ROLE_AFTER = re.compile(r"a?([PE])t[^ts]{0,20}?([PE])g([CT])y[FJ]")
-_RELATIVE = re.compile(r"(?<![&wg])([PE])([sl])MQ?([PECT])(?=[tsoywxlr&])")
+_RELATIVE = re.compile(r"(?<![&wg])([PE])([sl])M[Qn]?([PECT])(?=[tsoywxlr&])")
 _RECIPIENT = re.compile("[PE][lx]")
+_IDIOM = re.compile(r"[PE]([lw])[Cn]o$")
+_PART = re.compile(r"([EC])t([EC])g[Cn]?([Cn])yF")
 _AGENT = re.compile(r"([PE])T?lK(?=[aQl]*[FJM])")
 _AFFILIATION = re.compile(r"(?P<a>P)(?P<b>E)n?T|(?P<c>E)g?(?:T(?P<d>P)|(?P<e>P)n?T)")
 _LOCATED_IN = predicate("위치")
 _MEMBER_OF = predicate("소속")
+_HAS_PART = predicate("구성")
+_PARTS = ("부품", "구성품", "구성요소", "구성 요소")
 
 
-def find_relations(sentence: Sentence) -> Mention | None:
-    """Records the sentence's relations and values. Returns its topic, if that is one name."""
+def find_relations(sentence: Sentence, last: Mention | None) -> Mention | None:
+    """Records the sentence's relations and values. Returns its topic, if that is one name.
+
+    `last` is the entity that the sentence before spoke of, and the subject of this one if it has none.
+    """
     codes = sentence.codes
     after_topic = codes.find("t") + 1
     topics = _topics(sentence, after_topic) if after_topic else []
+    carried = [last] if last else []
     if is_asserted(sentence):
         if "P" in codes or "E" in codes:
             _beside_names(sentence)
             _relative_clauses(sentence, topics)
         for match in _ATTRIBUTE.finditer(codes):
-            _attribute(sentence, match, topics if match.start() >= after_topic else [])
-        if len(topics) == 1 and topics[0].kind == "entity":
+            _attribute(sentence, match, topics if match.start() >= after_topic else carried)
+        if (
+            (part := _PART.match(codes))
+            and sentence.units[part.start(3)].text in _PARTS
+            and not sentence.units[part.end() - 1].mood
+        ):
+            _relate(sentence, sentence.units[part.start(2)], _HAS_PART, sentence.units[0])
+        if len(topics) == 1:
             _description(sentence, topics, after_topic)
         if topics or not after_topic:
-            _clauses(sentence, topics, after_topic)
+            _clauses(sentence, topics or (carried if _continues(sentence, last) else []), after_topic)
     return topics[0] if len(topics) == 1 else None
+
+
+def _continues(sentence: Sentence, last: Mention | None) -> bool:
+    """Whether the sentence leaves out a subject that can act. After 태국은, "즐길 수 있다" is said of visitors."""
+    end = sentence.codes.rfind("F")
+    if last is None or end < 0 or "s" in sentence.codes or sentence.units[end].mood:
+        return False
+    return sentence.passage.analysis.types.get(last.name) not in (PLACE, LAW)
 
 
 def _topics(sentence: Sentence, end: int) -> list[Mention]:
@@ -100,6 +122,10 @@ def _clause(sentence: Sentence, subjects: list[Mention], relation: Mention, star
         if subjects or own is None or codes[own.start() - 1 : own.start()] in ("&", "w"):
             return
         subjects, start = _members(sentence, own.start(), own.start() + 1), own.end()
+    if not verb.mood and (idiom := _idiom(sentence, start, end)):
+        for subject in subjects:
+            sentence.state("relation", subject, *idiom)
+        return
     if verb.text in words.DATED and verb.mood != "may" and "o" not in codes[start:end]:
         _date(sentence, subjects, relation, start, end)
     for subject, partner in product(subjects, _partners(sentence, start, end) if subjects else ()):
@@ -109,6 +135,17 @@ def _clause(sentence: Sentence, subjects: list[Mention], relation: Mention, star
             sentence.state("relation", subject, predicate(verb.text + "처"), recipient)
         if agent := _agent(sentence, start, end):
             sentence.state("relation", agent, relation, subject)
+
+
+def _idiom(sentence: Sentence, start: int, end: int) -> tuple[Mention, Mention] | None:
+    """Where the object, not the verb, names the relation: 수원에 본사를 두다, X와 공급 계약을 체결하다."""
+    units = sentence.units
+    match = _IDIOM.search(sentence.codes, start, end) if units[end].text in ("두", "체결", "맺") else None
+    if match is None or (target := units[match.start()].name) is None:
+        return None
+    noun = units[match.end() - 2].text
+    fits = noun in words.ATTRIBUTES if match[1] == "l" else words.ending(noun, words.AGREEMENTS)
+    return (predicate(noun), target) if fits else None
 
 
 def _recipient(sentence: Sentence, start: int, end: int) -> Mention | None:
@@ -122,8 +159,10 @@ def _recipient(sentence: Sentence, start: int, end: int) -> Mention | None:
 
 
 def _agent(sentence: Sentence, start: int, end: int) -> Mention | None:
-    """The X of "X에 의해 설립되었다"."""
+    """The X of "X에 의해 설립되었다" and of "X에 인수되었다"."""
     units = sentence.units
+    if units[end].text == "인수" and units[end].mood == "passive" and sentence.codes[max(end - 2, 0) : end] == "El":
+        return units[end - 2].name
     match = _AGENT.search(sentence.codes, max(0, start - 4), end + 1) if units[end].mood == "passive" else None
     return units[match.start()].name if match and units[match.end() - 1].text == "의하" else None
 
@@ -146,7 +185,8 @@ def _partners(sentence: Sentence, start: int, end: int) -> list[Mention]:
 def _members(sentence: Sentence, start: int, end: int) -> list[Mention]:
     """The names of a list. In "A 및 B 시설" the first is not whole, so only the last counts."""
     members = sentence.units[start:end:2]
-    if members[-1].code == "C" and " " in members[-1].text and not members[-1].text.isascii():
+    is_plain = len(members) > 2 and all(joint.text == "," for joint in sentence.units[start + 1 : end : 2])
+    if not is_plain and members[-1].code == "C" and " " in members[-1].text and not members[-1].text.isascii():
         members = members[-1:]
     return [member.name for member in members if member.name and not member.faint]
 
@@ -183,7 +223,12 @@ def _beside_names(sentence: Sentence) -> None:
         if (match[2] == "T" or "y" in match[0]) and not any(unit.mood for unit in units[match.start() : match.end()]):
             _relate(sentence, units[match.start(1)], predicate(units[match.start(2)].text), units[match.start(3)])
     if (after := _ROLE_AFTER.match(codes)) and not units[after.end() - 1].mood:
-        _relate(sentence, units[after.start(2)], predicate(units[after.start(3)].text), units[after.start(1)])
+        owner, role = units[after.start(2)], units[after.start(3)]
+        # 대한민국의 기업이다 says where it is, and names no role.
+        if owner.broad is PLACE and words.ending(role.text, words.FIRMS):
+            _relate(sentence, units[after.start(1)], _LOCATED_IN, owner)
+        else:
+            _relate(sentence, owner, predicate(role.text), units[after.start(1)])
     for match in _AFFILIATION.finditer(codes):
         person, body = (next(match.start(group) for group in groups if match[group]) for groups in ("ade", "bc"))
         if match["b"] or units[body].broad is ORGANISATION or match["e"]:
@@ -197,6 +242,8 @@ def _relative_clauses(sentence: Sentence, topics: list[Mention]) -> None:
         name, verb, noun = units[match.start(1)].name, units[match.end(2)], units[match.start(3)].name
         is_predicate = codes[match.end() : match.end() + 2] in ("yF", "yJ") and not units[match.end() + 1].mood
         if verb.mood or name is None or noun is None:
+            continue
+        if "n" in match[0] and units[match.start(3) - 1].text[-1] not in "용형식":
             continue
         for told_of in topics if is_predicate else [noun]:
             if match[2] == "s" and verb.text not in words.LIGHT:

@@ -24,6 +24,8 @@ def is_proper(word: Word) -> bool:
         return False
     if text in words.COUNTRIES or text in words.REGIONS or COMPANY_MARK in text:
         return True
+    if device(text):
+        return False
     if is_public_body(text) or _is_company(word) or is_korean_name(word):
         return True
     if len(word.parts) > 1 and (word.parts[-1][0] == "씨" or (has_known_ending(text) and word.parts[0][1] == "SL")):
@@ -31,6 +33,16 @@ def is_proper(word: Word) -> bool:
     if len(word.parts) > 1 and ending(text, words.BODIES) and is_known_name(text):
         return True
     return any(tag == "NNP" and len(part) > 1 and not _is_headword(part) for part, tag in word.parts)
+
+
+def device(word: str) -> str:
+    """The part or machine that the word names, alone or after a familiar noun: 체크밸브, not 한빛펌프 or 갈릴레이."""
+    head = ending(word, words.DEVICES)
+    front = word.removesuffix(head)
+    if not head or not front or front in words.DEVICES:
+        return head
+    is_compound = is_sino_korean(head) if len(front) == 1 else not is_coinage(front)
+    return head if is_compound else ""
 
 
 def _is_headword(part: str) -> bool:
@@ -119,7 +131,7 @@ def is_thing(word: Word) -> bool:
         return text in words.SHORT and tag == "NNG"
     if text in words.EMPTY or len(text) > _MAX_WORD_LENGTH or tag in ("NNB", "SN", "SH", "NP", "NR"):
         return False
-    if text in words.THINGS or text.isascii():
+    if text in words.THINGS or text.isascii() or device(text):
         return True
     if ending(text, words.FORMULAIC) or (len(word.parts) > 1 and last in words.MODIFYING):
         return False
