@@ -17,7 +17,9 @@ _CODE = re.compile(
     r"^(?:\$ |(?:from \S+ )?import \w|[\w.\[\]]+ [:+]?= |(?:def|class) \w+[(:])|[a-z]\.\w{1,40}\(|(?:[{}]|\);)$"
 )
 _FIELD = re.compile(
-    r"[^\W\d][\w()/-]{0,19}(?: [\w()/-]{1,20}){0,2} ?: (?=\S)[^:]{1,80}(?<![다요?!])(?<![a-z]{4}\.)(?<![다요]\.)"
+    r"[^\W\d][\w()/-]{0,19}(?: [\w()/-]{1,20}){0,2} ?: (?=\S)"
+    # The value is no clause: that would make the line a glossary's entry, or speech.
+    r"(?!(?i:an?) |.{0,80}[가-힣][을를는] )[^:]{1,80}(?<![다요?!])(?<![a-z]{4}\.)(?<![다요]\.)"
 )
 _NAMES = re.compile(r"(?:[A-Z][a-z]+ [A-Z][a-z]+|[가-힣]{2,8})(?:, (?:[A-Z][a-z]+ [A-Z][a-z]+|[가-힣]{2,8}))+")
 _LISTED, _WHOLE = re.compile(r"[^ ,][^,]*"), re.compile(r"\S.*")
@@ -51,7 +53,7 @@ def lay_out(text: str) -> Layout:
     layout, offset, in_table = Layout(), 0, False
     lines: list[tuple[str, int]] = []
     for line in text.split("\n"):
-        is_row = line[:1] == "|" and line[-1] == "|"
+        is_row = line[:1] == "|" and line[-1] == "|" and _CELL.match(line) is not None
         if is_row:
             if not in_table:
                 _add_lines(layout, lines, above_table=True)

@@ -43,15 +43,19 @@ def read_table(rows: list[Row]) -> None:
 
 
 def read_fields(rows: list[Row]) -> None:
-    """Lines such as "Weight: 42 kg" describe what the heading names, unless they are records of other things."""
+    """Lines such as "Weight: 42 kg" describe the last "Name:" above them, or else what the heading names."""
     labels = [row.cells[0].text.rstrip(": ") for row in rows]
     are_records = len(set(labels)) < len(labels) or any(column(it).key in WORDS["names"] for it in labels)
+    subject = None if are_records else HEADED
     for label, row in zip(labels, rows, strict=True):
+        opens_record = are_records and label == labels[0] and column(label).holds == "name"
         for cell in row.cells[1:]:
-            if not are_records:
-                _read_cell(HEADED, label, cell, row)
-            elif name := _name_in(cell, column(label)):
+            if subject and not opens_record:
+                _read_cell(subject, label, cell, row)
+                continue
+            if name := _name_in(cell, column(label)):
                 cell.mention(name)
+            subject = name if opens_record else None
 
 
 def _read_row(header: Row, columns: list[Column], row: Row) -> None:

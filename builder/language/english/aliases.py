@@ -3,9 +3,10 @@
 import re
 
 from builder.language.analysis import TOPIC
-from builder.language.english.classes import class_at, common
+from builder.language.english.classes import EMPTY, class_at, common
 from builder.language.english.names import anaphor
 from builder.language.english.sentence import PHRASE, Sentence
+from builder.language.english.tokens import CODES
 from builder.language.evidence import Mention
 from builder.language.lexicon import singular_phrase, tags
 
@@ -13,6 +14,7 @@ _KNOWN_AS = re.compile(r'"?[,(]?r{0,2}(?P<verb>d)r?(?P<as>p)?t?"?(?P<name>E)=*+"
 _SHORT_FORM = re.compile(r'\("?(?P<short>E)=*+"?[),;]')
 _DEFINED_TERM = re.compile(r'(?:,a[E=jn]{0,5}n)?\((?:[rdnp,]{0,4})t?"t?(?P<short>E)=*"\)')
 _DEFINITION = re.compile(r'(?:tn|[at])?(?:"(?P<quoted>[^"]{1,8})"|(?P<plain>E=*|[jn]{0,4}[ns]))(?=[bwsm])')
+_ENTRY = re.compile(rf"(?P<term>E={{0,2}}|n{{0,2}}[ns])[:-][aF](?P<phrase>{PHRASE})(?=k|[dg][p4])")
 _DEFINES = re.compile(r"(?:shall )?(?:means?|refers? to|(?:is|are) defined as) ")
 _DEFINED_KIND = re.compile(rf"[wsmvbdp]{{1,3}}[aq](?P<phrase>{PHRASE})(?![ns',c|])")
 
@@ -73,9 +75,23 @@ def _has_letters(full: Mention, letters: str) -> bool:
     return spelling[0] == letters[0] and all(letter in rest for letter in letters)
 
 
+def _read_entry(sentence: Sentence, match: re.Match[str]) -> bool:
+    """A glossary's "Boiler: a vessel that heats water"."""
+    line, (start, end) = sentence.line, match.span("term")
+    term, kind = common(singular_phrase(line.text(start, end).lower())), class_at(line, *match.span("phrase"))
+    if not kind or not all(CODES[word.lower()] in "nsxzy" for word in line.words[start:end]) or term.name in EMPTY:
+        return False
+    line.names.pop(start, None)
+    sentence.define(term)
+    sentence.is_a(term, kind)
+    return True
+
+
 def read_definition(sentence: Sentence) -> bool:
     """'"Vessel" means a craft that', "Latency is defined as". Says whether the sentence is one of these."""
     line = sentence.line
+    if not sentence.start and (entry := _ENTRY.match(line.shape, 0, sentence.end)) and _read_entry(sentence, entry):
+        return True
     match = _DEFINITION.match(line.shape, sentence.start, sentence.end)
     if not match or not _DEFINES.match(line.passage.text, line.bounds[2 * match.end()]):
         return False

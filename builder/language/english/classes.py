@@ -53,7 +53,8 @@ def _phrase_class(phrase: tuple[str, ...], shape: str) -> Mention | None:
     """`shape` ends with the phrase's codes, and starts one earlier."""
     head = singular(phrase[-1])
     if head in EMPTY or head in RELATIONAL or len(head) < 2 or not head[-1].isalpha():
-        return common(" ".join(phrase[-2:])) if phrase[-2:] in _FIXED else None
+        fixed = (*phrase[-2:-1], head)
+        return common(" ".join(fixed)) if fixed in _FIXED else None
     kept = [head]
     for word, code, before in zip(phrase[-2::-1], shape[-2::-1], shape[-3::-1] + ".", strict=False):
         # In "Tamil language film" and "Tudor style house", the word belongs to the name before it.

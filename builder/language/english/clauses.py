@@ -13,10 +13,12 @@ from builder.language.evidence import Mention
 from builder.language.lexicon import third_person, words
 
 _VERB = re.compile(
-    r"(?P<link>,?c|,?k|,)?r{0,2}(?P<auxiliary>l?r?b|l|m)?r{0,2}(?P<verb>[dwgv])(?:[c,]r?(?P<second>d)(?=p))?r?"
+    r"(?P<link>,?c|,?k|,)?r{0,2}(?P<auxiliary>l?r?b|l|m)?r{0,2}(?P<verb>[dwgv])(?:[c,]r?(?P<second>d(?=p)|(?<=wc)w))?r?"
 )
 _SKIPPED = re.compile(rf"{BRACKET}|[p4o](?:[athq]?[jns012Y]{{0,3}}[nsY]|@=*)(?![ns'E\"])")
-_HAVING = re.compile(r"(?P<link>,?c)?(?P<have>l)(?:a(?P<measure>[jn]{0,2}n)o(?=[0$])|(?P<count>0)s(?=[.,c]))")
+_HAVING = re.compile(
+    r"(?P<link>,?c)?(?P<have>l)(?:a(?P<measure>[jn]{0,2}n)o(?=[0$])|(?P<count>0)s(?=[.,c])|(?=an{1,3}[.,c]))"
+)
 _OFFICE = re.compile(r"t?[j1]?no")
 """As in "served as the first mayor of Oslo"."""
 _EMPTY_VERBS = words("verbs", "empty")
@@ -47,12 +49,14 @@ def read_predicates(sentence: Sentence, subject: Mention, position: int) -> None
 
 
 def _read_having(sentence: Sentence, subject: Mention, match: re.Match[str]) -> int:
-    """ "has a flow rate of 120 L/min" and "has 450 employees"."""
+    """ "has a flow rate of 120 L/min", "has 450 employees" and, of a class, "has a compressor"."""
     line = sentence.line
     if line.words[match.start("have")] == "had":
         return 0
     if match["count"]:
         return relate_value(sentence, subject, "has", match.start("count"))
+    if not match["measure"]:
+        return relate_classes(sentence, subject, "has", match.end()) if subject.kind == "class" else 0
     return relate_value(sentence, subject, line.text(*match.span("measure")).lower(), match.end())
 
 
@@ -96,12 +100,17 @@ def _read_verb(sentence: Sentence, subject: Mention, match: re.Match[str]) -> in
         return 0
     if present and shape[position] in "0$":
         return relate_value(sentence, subject, verbs[0], position)
-    after = relate_names(sentence, subject, verbs[0], position)
-    if not after and (present or verbs[0] in _WITH_A_CLASS):
-        after = relate_classes(sentence, subject, verbs[0], position)
+    telling = [verb for verb in verbs if verb not in _EMPTY_VERBS]
+    return max((_read_object(sentence, subject, verb, position, present) for verb in telling), default=0)
+
+
+def _read_object(sentence: Sentence, subject: Mention, verb: str, position: int, present: bool) -> int:
+    tokens, after = sentence.line.words, relate_names(sentence, subject, verb, position)
+    if not after and (present or verb in _WITH_A_CLASS):
+        after = relate_classes(sentence, subject, verb, position)
         # "supplies pumps to Acme"
         if after and after < sentence.end and tokens[after] in ("to", "from"):
-            return relate_names(sentence, subject, f"{verbs[0]} {tokens[after]}", after + 1) or after
+            return relate_names(sentence, subject, f"{verb} {tokens[after]}", after + 1) or after
     return after
 
 

@@ -88,9 +88,11 @@ def _note_type(sentence: Sentence, subject: Mention, noun: str, start: int) -> N
 
 def _predicate(noun: str, link: str) -> str:
     """What "a town in" or "the son of" says of the name that follows."""
+    broad = broad_class(noun)
+    if link == "at" and broad is PERSON:
+        return f"{noun} at"
     if link not in ("of", "in", "near", "from", "by"):
         return ""
-    broad = broad_class(noun)
     if noun in RELATIONAL or noun == "part":
         return f"{noun} of" if link == "of" else ""
     if link == "of":

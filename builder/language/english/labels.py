@@ -30,6 +30,13 @@ def read_title(line: Line, body: str) -> tuple[Mention | None, Mention | None]:
     text = line.passage.text
     if len(line.words) > _LONGEST_TITLE or singular_phrase(text.lower()) in _BOILERPLATE:
         return None, None
+    # An article about a work or a firm goes on to use its name. A heading in Title Case or CAPITALS need not.
+    if len(line.words) > 1 and body and not line.passage.qualifier and is_ordinary(line):
+        is_plural = CODES[line.words[-1].lower()] in "sz" and " of " not in text
+        if (is_plural or text.isupper()) and line.words[-1].title() not in body:
+            lowered = _line(text.lower())
+            if _is_common(lowered) and singular(lowered.words[-1]) not in EMPTY and "H" not in line.shape:
+                return common(singular_phrase(text.lower())), None
     if _is_common(line) and not line.passage.qualifier:
         noun = singular_phrase(text.lower())
         # Sentence case shows it too: "Heat pumps".

@@ -21,7 +21,7 @@ _VERB_RULES = [
         (r"[wy](?<=[atho].)", "s"),
         (r"g(?<=[at]g)(?=[,.cbw])", "n"),
         # "it features", "moves the water", "Acme supplies pumps", "a pump moves".
-        (r"z(?:(?<=[eik]z)|(?<=[eik=E]rz)|(?=[athE2])|(?<=[E=c]z)(?=[nsxzj0$])|(?<=a[nx]z)|(?<=a[nxj][nx]z))", "w"),
+        (r"z(?:(?<=[eik]z)|(?<=[eik=E]rz)|(?=[athE2$])|(?<=[E=c]z)(?=[nsxzj0$])|(?<=a[nx]z)|(?<=a[nxj][nx]z))", "w"),
         (r"y(?:(?<=[^jp4q0]y)|(?=[ath]))", "w"),
         # "they use", "pumps use heat".
         (r"x(?:(?<=[mueik!]x)|(?<=[m!]rx)|(?=[ath])|(?<=[sz]x)(?=[nsxzjE]))", "v"),
@@ -104,7 +104,7 @@ def _opens_name(word: str, shape: str, start: int) -> bool:
         if after == "o":
             return shape[start] != "Q" or (proper and code != "s")
         return proper or (code in "nxj" and after in "QHKR(")
-    if shape[start + 2 : start + 3] == ":":  # Key features:
+    if shape[start + 1 : start + 3] in ("z:", "y:", "zv", "yv"):  # "Key features:", "Purchase orders contain"
         return False
     # A count noun with no article is a name: "Apple makes phones", but "Water boils".
     if word.lower() in _MASS_NOUNS or word.endswith(_MASS_ENDINGS):

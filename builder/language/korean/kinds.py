@@ -25,6 +25,9 @@ _LISTED = re.compile(r"[&w][PECTna]*g?$|[CT]wE[^o]*$|[&w]anl$|[PECTn][&w][^o]{0,
 _EXAMPLES = re.compile(r"((?:[PECT][&w]){0,12}[PECT])(eg?|wM)(?:nrM)?([CT])(?=([tsorwxy&l]|$))")
 _LISTING = re.compile(r"([CT])(?:gn)?([rl])((?:[PECTn][&w]){1,12}[PECT])e?sF")
 """과일로는 사과, 배 등이 있다."""
+_SORTING = re.compile(r"[CT]t((?:[CT][&w]){0,12}[CT])e?([lr])F-?")
+_ENTRY = re.compile(r"C-[^tw]{1,40}(?<!&)[orls]Mn?(C)-?")
+"""A glossary's 보일러: 물을 데우는 장치."""
 _APPOSITION = re.compile(r"([CT])yM([PEC])(?=[tsorwxlg&]|(?<=[PE])$)")
 _COPULA = re.compile(
     r"(?:a(?=[PE]))?((?:[PECT][&w]){0,6}[PECT])t((?:[^t]{0,60}?M)??[^ts!]{0,20}?)([CT])(?:y[FJ]|(ga?nyF|[ng]ay?F|nQyF|gQyF)|(r))"
@@ -46,6 +49,15 @@ def find_kinds(sentence: Sentence) -> Mention | None:
         _examples(sentence)
     if (listing := _LISTING.search(codes)) and sentence.units[listing.end() - 1].text == "있":
         _listing(sentence, listing)
+    if sorting := _SORTING.fullmatch(codes):
+        _sorting(sentence, sorting)
+    if (
+        ":" in sentence.text
+        and (entry := _ENTRY.fullmatch(codes))
+        and sentence.text.startswith(sentence.units[0].text + ":")
+    ):
+        _is_a(sentence, sentence.units[0].name, sentence.units[entry.start(1)])
+        _define(sentence, sentence.units[0].name, sentence.text.partition(":")[2])
     if "yM" in codes:
         _appositions(sentence)
     if not defined and (match := _COPULA.match(codes)):
@@ -71,7 +83,7 @@ def _definitions(sentence: Sentence) -> Mention | None:
         name = term(spelling, "entity" if all(map(is_proper, noun_words(spelling))) else "class")
         if name.name and name.name not in words.GENERAL:
             names.append(name)
-            sentence.state("definition", name, None, shorten(match[3][:-1], _MAX_DEFINITION, placeholder=" …"))
+            _define(sentence, name, match[3][:-1])
             if not spelling.endswith("등") and (genus := _genus(match[3])):
                 _is_a(sentence, name, genus)
     return names[0] if names else None
@@ -89,6 +101,23 @@ def _genus(definition: str) -> Unit | None:
     head = units[position].text[-2:]
     is_parallel = any(unit.text.endswith(head) and joint.code in "&w" for unit, joint in pairwise(units[:position]))
     return None if is_parallel or _LISTED.search(before) else units[position]
+
+
+def _define(sentence: Sentence, name: Mention | None, text: str) -> None:
+    if name and name.name not in words.GENERAL:
+        sentence.state("definition", name, None, shorten(text, _MAX_DEFINITION, placeholder=" …"))
+
+
+def _sorting(sentence: Sentence, match: re.Match[str]) -> None:
+    """A는 C에 해당한다. C는 A와 B로 나뉜다, which is also said of parts, so each must end as C does."""
+    topic, verb = sentence.units[0], sentence.units[match.end(2)]
+    members = sentence.units[match.start(1) : match.end(1) : 2]
+    if match[2] == "l" and verb.text == "해당" and not verb.mood and len(members) == 1:
+        _is_a(sentence, topic.name, members[0])
+    elif match[2] == "r" and verb.text in ("나뉘", "나누", "구분", "분류") and verb.mood != "unreal":
+        for member in members:
+            if member.text.endswith(topic.text[-2:]):
+                _is_a(sentence, member.name, topic)
 
 
 def _listing(sentence: Sentence, match: re.Match[str]) -> None:
@@ -191,6 +220,8 @@ def _copula(sentence: Sentence, match: re.Match[str]) -> None:
         if stipulated and child.name and child.name.kind == "class":
             # True of the one 공단 that this statute sets up, so it holds only where that is a short name.
             child = replace(child, name=replace(child.name, name="?" + child.name.name))
+    if not others and not match[5] and "M" in match[2] and last.code == "F" and match[1] == "C":
+        _define(sentence, child.name, sentence.text)
     for member in (*others, child):
         _is_a(sentence, member.name, parent)
         if member.name and member.code == "E" and words.ending(parent.text, words.FIRMS):

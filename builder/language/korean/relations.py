@@ -16,7 +16,7 @@ from builder.language.values import parse_value
 _TOPIC = re.compile(r"(?:(?P<person>P)(?:[nE]{0,2}T|n)|(?:[PECT][&w]){0,6}[PECT])t")
 _SUBJECT = re.compile(r"(?:(P)[nE]{0,2}T|([PECT]))s")
 _CLAUSE = re.compile(r"[^FJMKy]*y?[FJMK]&?")
-_PARTNER = re.compile(r"((?:[PECT][&w]){0,8}[PECT])([olrw])")
+_PARTNER = re.compile(r"((?:[PECT][&w]){0,8}[PECT])(?:e(?=o))?([olrwx])")
 _COMPLEMENT = re.compile("[orw]")
 _ATTRIBUTE = re.compile(r"(?:^|(?<=J))&?a?(?:([PECT])g)?([CTn])[ts](?:a?([PEQ])T?(?:y[FJ]|(?<=Q)rF)|([E])l[FJ])")
 _DESCRIPTION = re.compile(r"([^FJMKyts!]{1,30})Mn?[CT](?:y[FJ]|r&)")
@@ -25,7 +25,10 @@ _ROLE_AFTER = re.compile(r"a?([PE])t[^ts]{0,20}?([PE])g([CT])y[FJ]")
 _RELATIVE = re.compile(r"(?<![&wg])([PE])([sl])M[Qn]?([PECT])(?=[tsoywxlr&])")
 _RECIPIENT = re.compile("[PE][lx]")
 _IDIOM = re.compile(r"[PE]([lw])[Cn]o$")
-_PART = re.compile(r"([EC])t([EC])g[Cn]?([Cn])yF")
+_TURNED = re.compile(
+    r"(?:(?P<thing>[EC])t(?P<doer>[PEC])[sl]|(?P<body>[EC])l(?P<things>(?:[EC][&w]){0,8}[EC])e?o"
+    r"|[PEC]t(?P<other>[EC])g?[Cn]??(?P<noun>[Cn])y)(?P<verb>F)-?"
+)
 _AGENT = re.compile(r"([PE])T?lK(?=[aQl]*[FJM])")
 _AFFILIATION = re.compile(r"(?P<a>P)(?P<b>E)n?T|(?P<c>E)g?(?:T(?P<d>P)|(?P<e>P)n?T)")
 _LOCATED_IN = predicate("위치")
@@ -49,12 +52,7 @@ def find_relations(sentence: Sentence, last: Mention | None) -> Mention | None:
             _relative_clauses(sentence, topics)
         for match in _ATTRIBUTE.finditer(codes):
             _attribute(sentence, match, topics if match.start() >= after_topic else carried)
-        if (
-            (part := _PART.match(codes))
-            and sentence.units[part.start(3)].text in _PARTS
-            and not sentence.units[part.end() - 1].mood
-        ):
-            _relate(sentence, sentence.units[part.start(2)], _HAS_PART, sentence.units[0])
+        _unmarked_roles(sentence)
         if len(topics) == 1:
             _description(sentence, topics, after_topic)
         if topics or not after_topic:
@@ -68,6 +66,28 @@ def _continues(sentence: Sentence, last: Mention | None) -> bool:
     if last is None or end < 0 or "s" in sentence.codes or sentence.units[end].mood:
         return False
     return sentence.passage.analysis.types.get(last.name) not in (PLACE, LAW)
+
+
+def _unmarked_roles(sentence: Sentence) -> None:
+    """Short sentences whose topic is not their subject, or whose predicate is a noun."""
+    units, codes = sentence.units, sentence.codes
+    if not (match := _TURNED.fullmatch(codes)) or units[match.start("verb")].mood:
+        return
+    verb = units[match.start("verb")]
+    if match["noun"]:
+        noun, other = units[match.start("noun")].text, units[match.start("other")]
+        if noun.endswith(_PARTS) and "g" in codes:
+            _relate(sentence, other, _HAS_PART, units[0])
+        elif noun == "소속" and units[0].code in "PE":
+            _relate(sentence, units[0], _MEMBER_OF, other)
+        return
+    doer, things = ("doer", "thing") if match["doer"] else ("body", "things")
+    body, particle = units[match.start(doer) : match.end(doer) + 1]
+    # A firm or a team can take 에서 as its subject's particle, which otherwise marks a place.
+    is_body = body.broad is ORGANISATION or body.text.endswith("팀") or (body.code == "E" and not body.broad)
+    if verb.text in words.TRANSITIVE and body.name and (particle.code == "s" or (particle.text == "에서" and is_body)):
+        for thing in _members(sentence, *match.span(things)):
+            sentence.state("relation", body.name, _property(verb.text, verb.native), thing)
 
 
 def _topics(sentence: Sentence, end: int) -> list[Mention]:
@@ -175,6 +195,9 @@ def _partners(sentence: Sentence, start: int, end: int) -> list[Mention]:
         if match[2] == "o":
             # In "A를 B로 지정한다" and "A를 B와 구분한다" the verb does not simply act on A.
             takes = verb.mood != "passive" and not _COMPLEMENT.search(codes, match.end(), end)
+        elif match[2] == "x":
+            is_also = units[match.end() - 1].text == "도" and match.end() == end and "o" not in codes[start:end]
+            takes = is_also and verb.text in words.TRANSITIVE and not verb.mood
         else:
             takes = verb.text in words.PARTNERS.get(units[match.end() - 1].text, ()) and "o" not in codes[start:end]
         if takes:

@@ -17,6 +17,7 @@ _SENTENCE_END = re.compile(r"(?<=[가-힣)][.?!])[.?!]*\s+(?![^()]{0,200}\))")
 # An editor's notes on a statute: <개정 2020.1.1>, [본조신설 2020.1.1].
 _NOTE = re.compile(r"(?:삭제 ?)?[<\[][^<>\[\]]{0,20}\d{4}\. ?\d{1,2}\. ?\d{1,2}[^<>\[\]]{0,300}[>\]]")
 _COMPANY_FORM = re.compile(r"\([주유사재]\)|(?<![가-힣])(?:주식회사|[사재]단법인) (?=[^ ]+(?:은|는|이|가)\b)(?!또는)")
+_LATIN_FORM_STOP = re.compile(r"(?<=Inc|Ltd|orp)\.(?=[가-힣])")
 _ASIDE = re.compile(r"\(((?:[^()]|\([^()]{0,100}\)){0,400})\)|\[((?:[^\[\]]){0,400})\]")
 
 
@@ -80,6 +81,8 @@ def read(passage: Passage, text: str) -> tuple[list[Unit], str]:
 
 def _sentence(passage: Passage, written: str, start: int) -> Sentence:
     text = _COMPANY_FORM.sub(COMPANY_MARK, written)
+    if "c." in text or "d." in text or "p." in text:
+        text = _LATIN_FORM_STOP.sub("", text)
     asides = []
     if "(" in text or "[" in text:
         main, reached = "", 0
