@@ -86,4 +86,7 @@ signals.worker_ready.connect(_catch_up)
 
 
 def start(options: list[str]) -> None:
+    # A wrong address is refused now, not by every task. A server that is down may yet come up.
+    with suppress(UnavailableError):
+        Database(settings).close()
     app.worker_main(["worker", "--loglevel=INFO", "--without-gossip", "--without-mingle", *options])

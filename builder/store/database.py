@@ -39,7 +39,7 @@ def connect(address: str) -> Engine:
         _check_options(url)
         # No prepared statements: PgBouncer may not keep them, and a plan made for an empty table outlives it.
         options = {"prepare_threshold": None, "application_name": "ontobuild"}
-        url = url.update_query_dict({"connect_timeout": url.query.get("connect_timeout", "10")})  # type: ignore[dict-item]
+        url = url.update_query_dict({"connect_timeout": url.query.get("connect_timeout", "10")})
         url = url.set(drivername="postgresql+psycopg")
         return create_engine(url, pool_pre_ping=True, max_overflow=20, hide_parameters=True, connect_args=options)
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):

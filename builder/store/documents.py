@@ -54,7 +54,7 @@ def unit_id(*parts: str) -> int:
 
 
 def _document(row: Sequence[Any]) -> DocumentRecord:
-    fields = [*row[:-1], _layout.decode(row[-1])]
+    fields: list[Any] = [*row[:-1], _layout.decode(row[-1])]
     return DocumentRecord(*fields)
 
 

@@ -52,7 +52,7 @@ _counts = msgspec.json.Decoder(Counts | None).decode
 
 def _job(row: Sequence[Any]) -> Job:
     *plain, stages, counts = row
-    fields = [*plain, _stages(stages), _counts(counts)]
+    fields: list[Any] = [*plain, _stages(stages), _counts(counts)]
     return Job(*fields)
 
 

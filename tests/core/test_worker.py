@@ -12,7 +12,7 @@ from builder import Builder, UnavailableError
 from builder.documents import unpack
 from builder.pipeline import broker
 from tests.graphs import add, export, fresh
-from tests.servers import Worker, environment, free_port, until
+from tests.servers import ONTOBUILD, Worker, environment, free_port, until
 from tests.texts import SENTENCES, corpus
 
 CELERY = (str(Path(sys.executable).with_name("celery")), "-A", "builder.worker")
@@ -118,3 +118,9 @@ def test_a_worker_reads_files_in_a_process_of_their_own(deployment, remote):
         receipt = remote.collection("c").upload(unpack([("a.html", page), ("b.pdf", b"%PDF-1.4 cut short")]))
     assert list(receipt.failed) == ["b.pdf"]
     assert remote.collection("c").show("a.html") == "Northwind Thermal makes heat pumps."
+
+
+def test_a_worker_refuses_to_start_on_a_mistyped_database_url(redis):
+    settings = environment(database_url="graph.db", broker_url=redis.url)
+    ended = subprocess.run([ONTOBUILD, "worker"], env=settings, capture_output=True, text=True, timeout=60, check=False)
+    assert (ended.returncode, ended.stderr[:29]) == (1, "Error: ONTOBUILD_DATABASE_URL")
