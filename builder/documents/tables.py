@@ -12,6 +12,7 @@ from builder.errors import UnreadableError
 
 # A merged cell longer than this is prose, not a label to repeat in every row.
 _LONGEST_LABEL = 100
+_MOST_NOTES = 3
 _NUMBER = re.compile(r"[-+(]?[$€£₩]?\d[\d\s.,:/-]*[%)]?")
 
 
@@ -119,7 +120,8 @@ def _side_by_side(rows: list[Row]) -> Iterator[list[Row]]:
 def _titled(rows: list[Row]) -> list[Block]:
     """The table, with the titles above its header and the notes below its last row as paragraphs."""
     widest = max(map(_count, rows))
-    if widest == 1:
+    # "Title:" and "Printed:" above a table are its notes, not a table of their own.
+    if widest == 1 or (widest == 2 and len(rows) <= _MOST_NOTES and all((row[0] or "").endswith(":") for row in rows)):
         return ["\n".join(map(_line, rows))]
     top = next(index for index, row in enumerate(rows) if _is_header(row, widest))
     if top and widest == 2 and _used(rows[top - 1 : top]) == {max(_used(rows))}:

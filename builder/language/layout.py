@@ -12,7 +12,7 @@ _MARK = re.compile(
     r"[\s>]*+(?:[-*+•◦▪·＊●○■□※◎◇◆▶▷►❍ㅇ–]\s+)?(?:\[[ xX]\] )?(?:[QA]\d{0,3}: +|Q\d{0,3}\. +|A\d{0,3}\. (?=[가-힣])"
     r"|(?P<word>(?i:note|warning|caution|danger|important|tip|todo|question|answer)|주의|경고|참고|질문|답변) ?: +)?"
 )
-_SENTENCE = re.compile(r"[.?!다요]$|[가-힣][은는을를] ")
+_SENTENCE = re.compile(r"(?<!Inc|Ltd|orp)[.?!]$|(?:다|[어아해세에예]요)$|[가-힣][은는을를] ")
 _CODE = re.compile(
     r"^(?:\$ |(?:from \S+ )?import \w|[\w.\[\]]+ [:+]?= |(?:def|class) \w+[(:])|[a-z]\.\w{1,40}\(|(?:[{}]|\);)$"
 )

@@ -17,7 +17,7 @@ _UNIT = re.compile(r" ?[(\[](?:단위 ?: ?|in )?([^()\[\]]{1,16})[)\]]$")
 _YEAR = re.compile(r"(?:19|20)\d\d|\d\d?[^\W\d]+")
 _YEAR_HEADER = re.compile(r"(?i)\b(?:year|founded|established|born|released)\b|[연년]도")
 _ONE_NAME = re.compile(r"[A-Z][\w.'’&-]++(?: (?:[A-Z0-9&][\w.'’&-]*+|of|and)){0,5}|[가-힣]{2,12}")
-_LONGEST_HEADER = 60
+_LONGEST_HEADER = _LONGEST_NAME = 60
 _LONGEST_TEXT = 200
 
 
@@ -66,7 +66,14 @@ def _read_row(header: Row, columns: list[Column], row: Row) -> None:
         subject, kind = person, None
         used = {at for at, it in enumerate(columns) if it.key in WORDS["first_names"] | WORDS["last_names"]}
     elif names:
-        first = min(names, key=lambda at: _rank(columns, at))
+        first = min(
+            (at for at in range(len(cells)) if at in names or columns[at].holds == "name"),
+            key=lambda at: _rank(columns, at),
+        )
+        if first not in names:
+            # The row has lost its name, and what it says is not true of its manager or its city.
+            cells[0].analysis.mentions += [name for name in names.values() if name.kind == "entity"]
+            return
         subject, kind, used = names[first], _class_of(header.cells[first], columns[first]), {first}
         person = subject if not kind and any(it.key in WORDS["of_staff"] for it in columns) else None
     else:
@@ -125,9 +132,10 @@ def _name_in(cell: Passage, it: Column) -> Mention | None:
     name, text = cell.subject, cell.text
     if parse_value(text) or name_key(text, True) in WORDS["blanks"]:
         return None
-    is_proper = (it.proper and (it.broad or " " in text or it.holds != "name")) or (it.holds == "name" and not name)
-    if is_proper and not (name and name.kind == "entity") and _ONE_NAME.fullmatch(text):
-        name = _term(text, "entity")
+    if it.holds == "name" and name is None:
+        name = _term(text, "entity") if len(text) <= _LONGEST_NAME else None
+    elif it.proper and (it.broad or " " in text or it.holds != "name") and not (name and name.kind == "entity"):
+        name = _term(text, "entity") if _ONE_NAME.fullmatch(text) else name
     if name and name.kind == "entity" and it.broad:
         cell.classify(name, it.broad)
     return name

@@ -141,7 +141,14 @@ def test_headers_say_what_cells_are():
     assert said.triples("relation") == {("Ann Lee", "city", "Mountain View")}
 
 
-@pytest.mark.parametrize("title", ["Nurion Staff List", "직원 명단\n\n2024년 3월 기준"])
+def test_a_row_is_never_said_of_another_column():
+    assert ("Иван Петров", "manager", "Tom Reed") in Said(STAFF.replace("Grace Hill", "Иван Петров")).triples(
+        "relation"
+    )
+    assert Said(STAFF.replace("Grace Hill", "")).statements == []
+
+
+@pytest.mark.parametrize("title", ["Staff of Nurion Ltd.", "누리온텍 개요", "직원 명단\n\n2024년 3월 기준"])
 def test_a_title_above_a_table_changes_nothing(title):
     titled, plain = Said(f"{title}\n\n{STAFF}"), Said(STAFF)
     assert titled.names == plain.names
