@@ -147,7 +147,8 @@ class Sources:
                 raise NotFoundError(f"{self._collection.name} has no source; `ontobuild source add` declares one")
             for table in sources.tables(connection, self._id).values():
                 unmarked = table.plan.watermark is None and table.progress.scan is None
-                if (reset_watermark or allow_deletes or unmarked) and not (table.retired or known[table.source].paused):
+                again = (reset_watermark or allow_deletes or unmarked) and not table.retired
+                if (again and not known[table.source].paused) or (table.retired and allow_deletes):
                     catalogue.reset(connection, table, allow_deletes=allow_deletes)
             job = jobs.request(connection, self._id, "ingest")
         return self._collection.run(job, wait=wait)

@@ -42,14 +42,15 @@ def step(work: Work) -> Outcome:
     ingest = _Ingest(work)
     live = [it for it in tables if not it.retired]
     unread = {it.source for it in live if it.progress.mark is None}
+    replaced = [(it, scanning.held_back(it, live)) for it in tables if it.retired and it.source not in unread]
     live = [it for it in live if not active[it.source].paused]
     with work.stage("ingest"), suppress(_OvertakenError):
-        if old := next((it for it in tables if it.retired and it.source not in unread), None):
+        if old := next((it for it, reason in replaced if not reason), None):
             ingest.retire(old)
         elif waiting := [it for it in live if it.progress.round != ingest.round]:
             source = waiting[0].source
             ingest.read_source(active[source], [it for it in waiting if it.source == source])
-        elif errors := sources.errors(live):
+        elif errors := [*sources.errors(live), *(reason for _, reason in replaced)]:
             raise UnavailableError("; ".join(errors))
         else:
             return Outcome.DONE

@@ -1,36 +1,20 @@
 """A metric's filters: `customer=Kim`, `state=CA`, `customer.state!=CA`, `invoice_date>=2024-01-01`."""
 
-import operator
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
-from decimal import Decimal
-from typing import Any
 
 from msgspec import Struct
 
 from builder.documents.text import one_line
 from builder.errors import InputError
 from builder.language.keys import name_key
+from builder.registry.comparing import COMPARISONS, UnansweredError, condition
 from builder.registry.contract import Contract
-from builder.store.cells import Cell, literal
+from builder.store.cells import Cell
 from builder.store.plans import ROW_PREFIX, Column, Plan
 from builder.store.sources import SourceTable
 
 MAX_HOPS = 3
 SHOWN_NAMESAKES = 10
-
-_COMPARISONS = {
-    "!=": operator.ne,
-    ">=": operator.ge,
-    "<=": operator.le,
-    ">": operator.gt,
-    "<": operator.lt,
-    "=": operator.eq,
-}
-
-
-class UnansweredError(Exception):
-    """The filter names nobody, or several."""
 
 
 class Route(Struct, frozen=True):
@@ -58,7 +42,7 @@ def find_column(plan: Plan, name: str) -> int | None:
 class Filter:
     def __init__(self, contract: Contract, left: str, value: str) -> None:
         self._contract, self._value, left = contract, one_line(value), one_line(left)
-        sign = next((it for it in _COMPARISONS if left.endswith(it)), "")
+        sign = next((it for it in COMPARISONS if left.endswith(it)), "")
         self._sign, self.name = sign or "=", left.removesuffix(sign).strip()
         *self._through, self._last = self.name.split(".")
         self._named: dict[str, str] = {}
@@ -96,22 +80,7 @@ class Filter:
         return found
 
     def test(self, column: Column) -> Callable[[Cell], bool]:
-        """NULL passes no comparison, as in SQL. A bare date stands for its whole day, and case does not count."""
-        datatype, compare = column.datatype, _COMPARISONS[self._sign]
-        by_day = datatype in ("date", "dateTime") and len(self._value) <= len("2024-01-31")
-        kind, wanted = _comparable(self._value, datatype, by_day)
-        if kind == "string" and datatype not in ("string", "char"):
-            example = ", such as 2024-01-31" if by_day else ""
-            raise InputError(
-                f"the filter {self.name!r} needs a value of the type {datatype}{example}, not {self._value!r}"
-            )
-
-        def passes(cell: Cell) -> bool:
-            return (
-                cell is not None and (it := _comparable(cell, datatype, by_day))[0] == kind and compare(it[1], wanted)
-            )
-
-        return passes
+        return condition(self.name, self._sign, self._value, column.datatype)
 
     def _matches(self, route: Route) -> Iterator[Route]:
         if (table := route.end) is None or not self._passes_through(route):
@@ -181,13 +150,3 @@ def _ids_for(plan: Plan, key: str) -> list[str]:
         return []
     cells = dict(zip(plan.key.cells, parts, strict=True))
     return plan.key.ids([[cells.get(place) for place in range(len(plan.columns))]], plan.columns)
-
-
-def _comparable(cell: Cell, datatype: str, by_day: bool) -> tuple[str, Any]:
-    value = literal(cell, datatype)
-    if value.datatype in ("integer", "decimal"):
-        return "number", Decimal(value.lexical)
-    if value.datatype in ("date", "dateTime"):
-        moment = datetime.fromisoformat(value.lexical).replace(tzinfo=UTC)
-        return "moment", moment.date() if by_day else moment
-    return value.datatype, value.lexical.strip().casefold()

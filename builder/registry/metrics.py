@@ -8,11 +8,13 @@ from decimal import Decimal
 from msgspec import Struct
 
 from builder.errors import InputError, NotFoundError
+from builder.registry.comparing import UnansweredError, is_set
 from builder.registry.contract import Contract
-from builder.registry.filters import Filter, Route, UnansweredError, find_column
+from builder.registry.filters import Filter, Route, find_column
 from builder.registry.formula import Formula
 from builder.registry.probes import Prober, Problem, moment
 from builder.sources.mapping import listed
+from builder.sources.naming import deletion_column
 from builder.store.plans import Cells
 from builder.store.rows import PAGE
 from builder.store.sources import SourceTable
@@ -209,12 +211,25 @@ class _Computation:
                 tests.append((place, it.test(table.plan.columns[place])))
             else:
                 chosen.append(set[str]().union(*map(it.ids, its)))
+        mark, marked = self._unheeded_mark(table, [place for place, _ in tests]), 0
         stored, ids = self._contract.rows, sorted(set.intersection(*chosen)) if chosen else []
         fetched = (stored.fetch(ids[start : start + PAGE]) for start in range(0, len(ids), PAGE))
         for page in fetched if chosen else stored.scan(table):
             for row in page:
                 if row.table is table and (not tests or all(passes(row.cells[place]) for place, passes in tests)):
+                    marked += mark is not None and is_set(row.cells[mark])
                     yield row.cells
+        if mark is not None and marked:
+            self._answer.warnings.append(
+                f"{table.name}: rows that count although {table.plan.columns[mark].name} marks them as deleted: "
+                f"{marked:,}. Filter on it to leave them out"
+            )
+
+    def _unheeded_mark(self, table: SourceTable, filtered: list[int]) -> int | None:
+        """The column that marks rows as deleted, unless a filter speaks of it."""
+        places = {it.name: place for place, it in enumerate(table.plan.columns) if it.property}
+        name = deletion_column(places)
+        return None if name is None or places[name] in filtered else places[name]
 
     def _summary(self) -> str:
         result, subject = self._answer, self._metric.label or self._answer.metric

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from builder.documents.text import clean, one_line
 from builder.errors import InputError
-from builder.sources import naming, reflection
+from builder.sources import naming, privacy, reflection
 from builder.sources.address import SourceError
 from builder.sources.mapping import Mapping, TableMapping, listed
 from builder.sources.reflection import Shape
@@ -107,7 +107,7 @@ def _pattern(source: str, shape: Shape, given: TableMapping) -> Pattern:
 
 def _left_out(session: Session, shape: Shape, given: TableMapping, key: tuple[str, ...]) -> dict[str, str]:
     wanted = columns_of(shape, listed(given.include))
-    found = {name: naming.private(column) for name, column in shape.columns.items() if name not in wanted}
+    found = {name: privacy.by_name(column) for name, column in shape.columns.items() if name not in wanted}
     found = {name: f"it holds {what}" for name, what in found.items() if what}
     found |= dict.fromkeys(columns_of(shape, listed(given.exclude)), "the mapping excludes it")
     try:
@@ -116,9 +116,9 @@ def _left_out(session: Session, shape: Shape, given: TableMapping, key: tuple[st
         if error.fault == "unreachable":
             raise
         raise UnusableError(f"it cannot be read: {error}") from None
-    for name, texts in sample.items():
-        if name not in wanted and name not in found and (what := naming.private_values(texts)):
-            found[name] = f"its values look like {what}"
+    for name, what in privacy.by_values(shape.table, sample).items():
+        if name not in wanted:
+            found.setdefault(name, f"its values show {what}")
     for name in key:
         if name in found and shape.columns[name].datatype != "binary":
             raise UnusableError(

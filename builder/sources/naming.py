@@ -1,7 +1,7 @@
-"""What names say: a table's class, a column's property, and which columns are labels, watermarks or private."""
+"""What names say: a table's class, a column's property, and which columns are labels or watermarks."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from builder.documents.text import one_line
 from builder.language.lexicon import singular_phrase
@@ -11,30 +11,12 @@ _BOUNDARY = re.compile(r"[\W_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2
 _KEY_ENDING = re.compile(r"(?<=.)(?: (?:id|no|key|code|cd|fk|uuid)|(?<=[가-힣]) ?(?:id|번호|코드|아이디))$")
 
 # Each is matched against the words of a column's name, joined by spaces.
-_PRIVATE_NAMES = {
-    "a secret": r"\b(?:pass ?(?:word|wd|phrase|code)\w*|pwd?|secret|salt|otp|cvv|cvc|credentials?|pin(?: code| hash)?$"
-    r"|(?:api|private|access|session|encryption) ?key|token(?: hash)?$|pass(?: hash)?$)\b"
-    r"|비밀 ?번호|암호|패스워드|토큰$",
-    "an identity or account number": r"\b(?:ssn|rrn|jumin\w*|social security|resident (?:reg\w*|no|num\w*|id)|passport"
-    r"|national id|iban|(?:card|bank account|drivers? licen[cs]e) ?(?:no|num\w*)|credit ?card$)\b"
-    r"|(?:주민|외국인) ?(?:등록)? ?번호|(?:여권|카드|계좌|면허) ?번호",
-    "a birth date": r"\b(?:birth ?(?:date|day|dt|ymd)|birth$|date ?of ?birth|dob|born(?: on| at)?$)\b"
-    r"|생년월일|생일|출생일",
-    "a phone number": r"\b(?:(?:tele|cell|mobile|home|work)?phone|tel|mobile|fax) ?(?:no|num\w*|\d)?$"
-    r"|전화|휴대폰|핸드폰|연락처|팩스",
-    "an e-mail address": r"\b(?:e ?)?mail ?(?:addr\w*|\d)?$|메일(?: ?주소)?$",
-}
-_PRIVATE_VALUES = {
-    "a secret": r"\$(?:2[aby]|argon2\w*|scrypt|[56])\$\S+|pbkdf2\S+",
-    "an identity or account number": r"\d\d[01]\d[0-3]\d-[1-8]\d{6}|\d{3}-\d\d-\d{4}|\d{4}(?:[- ]\d{4}){3}",
-    "a phone number": r"01[016-9][- .]?\d{3,4}[- .]?\d{4}|\+\d{1,3}[ (-][\d ()-]{7,16}",
-    "an e-mail address": r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}",
-}
 _WATERMARKS = (
     r"\b(?:updated?|updt?|modif(?:ied|y|ication)|mod|changed|edited|mtime|last(?:modified|updated?))\b|updatedat"
     r"|수정 ?(?:일|시)|변경 ?(?:일|시)|갱신 ?(?:일|시)",
     r"\b(?:created?|inserted|creation|reg|ctime)\b|createdat|등록 ?(?:일|시)|생성 ?(?:일|시)",
 )
+_DELETED = re.compile(r"(?:is )?(?:deleted?|del)(?: (?:at|on|date|dt|time|yn|flag))?|삭제 ?(?:여부|일시|일자?)")
 _QUALIFIER = re.compile(r"^(?:last |date |row |sys )+|(?: at| on| date| time| timestamp| ts| dt| utc)+$")
 
 
@@ -53,21 +35,9 @@ def link_name(columns: Sequence[str], parent: str) -> str:
     return name if name not in ("", "id") else parent.lower()
 
 
-def private(column: Column) -> str:
-    """What its name or type says that it holds, if that should not be copied."""
-    if column.datatype == "binary":
-        return "binary data"
-    if column.datatype == "boolean":
-        return ""
-    return next((what for what, pattern in _PRIVATE_NAMES.items() if re.search(pattern, words(column.name))), "")
-
-
-def private_values(sample: Sequence[str]) -> str:
-    """The same, by what at least half of its values look like."""
-    for what, pattern in _PRIVATE_VALUES.items():
-        if sample and 2 * sum(bool(re.fullmatch(pattern, text)) for text in sample) >= len(sample):
-            return what
-    return ""
+def deletion_column(names: Iterable[str]) -> str | None:
+    """The column that marks a row as deleted, in a table that keeps such rows."""
+    return next((name for name in names if _DELETED.fullmatch(words(name))), None)
 
 
 def label_columns(columns: Mapping[str, Column], concept: str) -> tuple[str, ...]:

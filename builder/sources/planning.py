@@ -25,6 +25,7 @@ class _Reference(Struct):
     """Those of its own table that it takes the place of."""
     parent: Choice | None = None
     lookup: Lookup | None = None
+    spelled_by: Lookup | None = None
 
 
 def term(spelling: str, kind: Kind) -> Mention:
@@ -83,10 +84,12 @@ def _foreign(choice: Choice, key: ForeignKey, choices: list[Choice]) -> _Referen
     reference = _Reference(
         name or naming.link_name(local, parent.concept), term(parent.concept, "class"), parent.pattern, local, parent
     )
+    lookup = Lookup(parent.shape.schema, parent.shape.table, local, remote)
     if set(parent.pattern.columns) <= set(remote):
         reference.pattern = parent.pattern.over([local[remote.index(it)] for it in parent.pattern.columns])
+        reference.spelled_by = lookup
     else:
-        reference.lookup = Lookup(parent.shape.schema, parent.shape.table, local, remote)
+        reference.lookup = lookup
     return reference
 
 
@@ -154,8 +157,11 @@ def _plan(choice: Choice, references: list[_Reference], is_parent: bool) -> Plan
 
 
 def _bind(reference: _Reference, stored: list[str], columns: list[Column]) -> Template:
-    """Adds the parent's key to `columns` if it has to be looked up."""
+    """Adds the parent's key to `columns` if it has to be looked up, and marks those that the parent spells."""
     if reference.parent is None or reference.lookup is None:
+        for place in map(stored.index, reference.pattern.columns):
+            if columns[place].native == "COLLATED" and reference.spelled_by:
+                columns[place] = replace(columns[place], spelled_by=reference.spelled_by)
         return reference.pattern.bind(stored.index)
     start, wanted = len(columns), reference.pattern.columns
     columns += [replace(reference.parent.shape.columns[name], lookup=reference.lookup) for name in wanted]

@@ -14,7 +14,7 @@ from builder.sources import reflection
 from builder.sources.address import SourceError
 from builder.sources.reflection import table_of
 from builder.sources.session import Session
-from builder.store.plans import Cells, Column, Plan
+from builder.store.plans import Cells, Column, Lookup, Plan
 from builder.store.sources import Mark
 
 OVERLAP = timedelta(hours=2)
@@ -35,6 +35,7 @@ class Reader:
     def __init__(self, session: Session, plan: Plan) -> None:
         self._session, self._plan = session, plan
         own = {name for it in plan.columns for name in (it.lookup.local if it.lookup else [it.name])}
+        own.update(name for it in plan.columns if it.spelled_by for name in it.spelled_by.local)
         self._table = table_of(plan.schema, plan.table, own).alias("t")
         self._key = [self._term(place) for place in plan.key.cells]
 
@@ -106,12 +107,22 @@ class Reader:
         self, wanted: Sequence[int], places: Sequence[int], where: list[Term], after: Sequence[object], size: int
     ) -> list[Cells]:
         order = [self._term(place) for place in places]
-        cells = [self._plain(self._term(at), self._plan.columns[at]).label(f"c{at}") for at in wanted]
+        cells = [self._cell(at).label(f"c{at}") for at in wanted]
         query = select(*cells).where(*where, *(column.is_not(None) for column in self._key))
         if after:
             query = query.where(order[0] >= _bound(after[0]), _after(order, after))
         with self._session.reading() as connection:
-            return list(map(tuple, connection.execute(query.order_by(*order).limit(size)).all()))
+            rows: list[Cells] = list(map(tuple, connection.execute(query.order_by(*order).limit(size)).all()))
+        singles = {place for place, at in enumerate(wanted) if self._plan.columns[at].native == "FLOAT"}
+        return _shortened(rows, singles) if singles else rows
+
+    def _cell(self, place: int) -> Term:
+        column, term = self._plan.columns[place], self._term(place)
+        if column.native == "FLOAT":  # MySQL would print six digits of it: 12345.67 as 12345.7
+            return term + sqlalchemy.literal_column("0e0")
+        if lookup := column.spelled_by:
+            term = func.coalesce(self._of_parent(lookup, lookup.remote[lookup.local.index(column.name)], column), term)
+        return self._plain(term, column)
 
     def _range(self, part: str, mark: Mark | None) -> list[Term]:
         if part == "all" or self._plan.watermark is None:
@@ -132,9 +143,12 @@ class Reader:
             return (
                 cast(self._table.c[column.name], types.Text) if column.native == "ENUM" else self._table.c[column.name]
             )
-        parent = table_of(lookup.schema, lookup.table, {column.name, *lookup.remote}).alias("p")
+        return self._of_parent(lookup, column.name, column)
+
+    def _of_parent(self, lookup: Lookup, name: str, column: Column) -> Term:
+        parent = table_of(lookup.schema, lookup.table, {name, *lookup.remote}).alias("p")
         matches = [parent.c[far] == self._table.c[near] for near, far in zip(lookup.local, lookup.remote, strict=True)]
-        return select(func.min(self._plain(parent.c[column.name], column))).where(*matches).scalar_subquery()
+        return select(func.min(self._plain(parent.c[name], column))).where(*matches).scalar_subquery()
 
     def _plain(self, term: Term, column: Column) -> Term:
         """As the server's own text, which is exact, quick to read, and holds what Python cannot: `infinity`."""
@@ -145,6 +159,16 @@ class Reader:
     def _scalar(self, query: Select[Any]) -> Any:
         with self._session.reading() as connection:
             return connection.scalar(query)
+
+
+def _shortened(rows: list[Cells], singles: set[int]) -> list[Cells]:
+    """Writes single-precision numbers with the fewest digits that tell them apart, as PostgreSQL does."""
+    from numpy import float32
+
+    return [
+        tuple(str(float32(it)) if at in singles and isinstance(it, float) else it for at, it in enumerate(row))
+        for row in rows
+    ]
 
 
 def _after(order: Sequence[Term], position: Sequence[object]) -> Term:

@@ -16,6 +16,8 @@ from builder.sources.session import Session
 from builder.store.plans import Column
 
 SAMPLE_ROWS = 100
+SEARCHED_ROWS = 20_000
+"""How far to look for the values of a column that is empty in the first rows."""
 
 _DATATYPES: list[tuple[Any, str]] = [
     (types.Boolean, "boolean"),
@@ -87,14 +89,21 @@ def table_of(schema: str | None, name: str, columns: Iterable[str]) -> TableClau
 
 
 def sample(session: Session, shape: Shape, columns: Sequence[str]) -> dict[str, list[str]]:
-    """The text in the first rows of these columns. It also proves that they can be read."""
+    """The first values of the columns of text and whole numbers. It also proves that all can be read."""
     source = table_of(shape.schema, shape.table, columns)
-    texts = [name for name in columns if shape.columns[name].datatype in ("string", "char")]
+    names = [name for name in columns if shape.columns[name].datatype in ("string", "char", "integer")]
+    cells = [sqlalchemy.cast(source.c[name], types.String).label(f"c{at}") for at, name in enumerate(names)]
+    found = {}
     with session.reading() as connection:
         connection.execute(select(source).where(sqlalchemy.false()))
-        chosen = [sqlalchemy.cast(source.c[name], types.String) for name in texts]
-        rows = connection.execute(select(*chosen).limit(SAMPLE_ROWS)).all() if texts else []
-    return {name: [row[at].strip() for row in rows if row[at]] for at, name in enumerate(texts)}
+        rows = connection.execute(select(*cells).limit(SAMPLE_ROWS)).all() if names else []
+        for at, name in enumerate(names):
+            texts = [row[at] for row in rows if row[at]]
+            if not texts and len(rows) == SAMPLE_ROWS:
+                (cell,) = select(cells[at]).limit(SEARCHED_ROWS).subquery().c
+                texts = list(connection.scalars(select(cell).where(cell != "").limit(SAMPLE_ROWS)))
+            found[name] = [it.strip() for it in texts if isinstance(it, str)]
+    return found
 
 
 def is_filtered(session: Session, schema: str | None, table: str) -> bool:
@@ -147,4 +156,7 @@ def _column(name: str, kind: Any, dialect: str) -> Column:
     if mysql and native in ("ENUM", "BIT", "YEAR"):
         return Column(name, "string", native=native) if native == "ENUM" else Column(name, "integer")
     datatype = next((datatype for classes, datatype in _DATATYPES if isinstance(kind, classes)), "string")
-    return Column(name, datatype, max(getattr(kind, "scale", None) or 0, 0))
+    scale = max(getattr(kind, "scale", None) or 0, 0)
+    if mysql and native == "FLOAT" and not scale:
+        return Column(name, datatype, native=native)
+    return Column(name, datatype, scale, native="COLLATED" if mysql and native.endswith("CHAR") else "")

@@ -71,6 +71,25 @@ def finished(table: SourceTable, scan: Scan, job: int) -> Progress:
     )
 
 
+def held_back(old: SourceTable, live: Iterable[SourceTable]) -> str:
+    """Why a retired table's rows must stay, if its successor has found too few to take their place."""
+    new = next((it for it in live if it.name == old.name), None)
+    if new is None or old.progress.allow_deletes or not old.tally.rows:
+        return ""
+    # Under the same template, the rows that were found again have already changed hands.
+    held = old.tally.rows + new.tally.rows * new.plan.key.covers(old.plan.key.prefix)
+    return (loss := _mass_loss(new.tally.rows, held)) and f"{old.name}: emptied: {loss}"
+
+
+def _mass_loss(shown: int, held: int) -> str:
+    if shown and (held - shown <= FEW_DELETES or 2 * shown >= held):
+        return ""
+    return (
+        f"it shows {shown:,} of its {held:,} rows, so none was deleted here. "
+        "If they are really gone, run `ontobuild ingest --allow-deletes`"
+    )
+
+
 def vanished(reader: Reader, table: SourceTable, stored: Callable[[], Iterable[list[str]]]) -> Iterator[list[str]]:
     """The stored ids that a complete pass over the source's keys does not find. It holds 8 bytes a row."""
     import numpy
@@ -78,13 +97,8 @@ def vanished(reader: Reader, table: SourceTable, stored: Callable[[], Iterable[l
     hashes = array("q")
     for ids in reader.ids(PAGE_ROWS):
         hashes.extend(map(hash, ids))
-    held, lost = table.tally.rows, table.tally.rows - len(hashes)
-    if not table.progress.allow_deletes and (not hashes or (lost > FEW_DELETES and 2 * lost > held)):
-        raise SourceError(
-            "emptied",
-            f"it shows {len(hashes):,} of its {held:,} rows, so none was deleted here. "
-            "If they are really gone, run `ontobuild ingest --allow-deletes`",
-        )
+    if not table.progress.allow_deletes and (loss := _mass_loss(len(hashes), table.tally.rows)):
+        raise SourceError("emptied", loss)
     hashes.append(2**63 - 1)  # so that every search lands inside
     present = numpy.frombuffer(hashes, numpy.int64)
     present.sort()

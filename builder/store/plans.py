@@ -35,7 +35,9 @@ class Column(Struct, frozen=True, omit_defaults=True):
     """None if the column is read only for a key, a link or the watermark."""
     lookup: Lookup | None = None
     native: str = ""
-    """`MONEY` or `ENUM`, which need care in a query."""
+    """What needs care in a query: `MONEY`, or MySQL's `ENUM`, `FLOAT` and `COLLATED` text."""
+    spelled_by: Lookup | None = None
+    """The parent whose spelling is read in its place, where the source takes `a1` for a reference to `A1`."""
 
 
 class Template(Struct, frozen=True):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from builder import InputError
-from builder.sources import naming
+from builder.sources import naming, privacy
 from builder.store.cells import literal
 from builder.store.plans import Column
 from tests import graphs
@@ -176,11 +176,15 @@ def test_private_and_binary_columns_are_left_out_and_listed(new_source, local, t
     [
         ("Password passwd user_pw apiKey access_token SSN BirthDate date_of_birth dob MobilePhone tel_no EMAIL", True),
         ("e_mail email_address card_number 비밀번호 주민번호 생년월일 휴대폰번호 이메일", True),
-        ("name hotel token_count birth_place shipping secretary mailing_list phone_model passenger 주문번호", False),
+        ("hp_no MBL_TELNO brdt user_pswd EML_ADDR emails api_token_value rrno", True),
+        (
+            "hp name hotel token_count birth_place shipping secretary mailing_list phone_model passenger 주문번호",
+            False,
+        ),
     ],
 )
 def test_which_names_are_private(names, private):
-    assert [name for name in names.split() if bool(naming.private(Column(name, "string"))) != private] == []
+    assert [name for name in names.split() if bool(privacy.by_name(Column(name, "string"))) != private] == []
 
 
 @pytest.mark.parametrize(
