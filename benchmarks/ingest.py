@@ -1,8 +1,9 @@
 """Ingestion against dlt's incremental merge, PostgreSQL to PostgreSQL, on a server of its own.
 
-    python -m benchmarks.ingest [OTHER_VENV/bin/python]
+    python benchmarks/ingest.py [OTHER_VENV/bin/python]
 
 The other interpreter has dlt[postgres], SQLAlchemy and psycopg. Neither side's imports are timed.
+Then 200 new rows are timed, in process and on a warm Celery worker.
 """
 
 import resource
@@ -10,12 +11,16 @@ import statistics
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, redirect_stdout
+from pathlib import Path
 
 import psycopg
+from harness import seconds
 
 from builder import Builder
-from tests.servers import Postgres
+
+sys.path.append(str(Path(__file__).parent.parent))
+from tests.servers import Postgres, Redis, Worker
 
 ROWS = 200_000
 SHOP = """
@@ -59,20 +64,20 @@ def ours(source: str, builder: Builder, name: str) -> float:
     collection = builder.collection(name)
     collection.sources.add("shop", source)
     collection.sources.ingest()
-    seconds = time.perf_counter() - start
+    took = time.perf_counter() - start
     assert collection.status().counts.entities == ROWS
-    return seconds
+    return took
 
 
-def small_batches(source: str, builder: Builder) -> list[float]:
+def small_batches(source: str, builder: Builder) -> str:
+    """From the request until the job is seen to have ended. A first batch warms the process and is not counted."""
     collection, times = builder.collection("shop"), []
-    for first in range(ROWS, ROWS + 1000, 200):
+    held = collection.status().counts.entities
+    for first in range(held, held + 1200, 200):
         execute(source, ORDERS.format(first=first, last=first + 199, when="now()"))
-        start = time.perf_counter()
-        collection.sources.ingest()
-        times.append(time.perf_counter() - start)
-    assert collection.status().counts.entities == ROWS + 1000
-    return times
+        times.append(seconds(collection.sources.ingest))
+    assert collection.status().counts.entities == held + 1200
+    return f"median {statistics.median(times[1:]):.3f} s, slowest {max(times[1:]):.3f} s"
 
 
 def main() -> None:
@@ -87,17 +92,24 @@ def main() -> None:
             destination = server.new_database().replace("@", ":unused@")  # dlt insists on a password
             printed = subprocess.check_output([sys.argv[1], "-c", DLT, source, destination], text=True)
             peer = float(printed.split()[-1])
-        with Builder(
-            database_url=server.new_database(), embedding_model="none", broker_url="", mirror_url=""
-        ) as builder:
+        settings = {"database_url": server.new_database(), "embedding_model": "none", "mirror_url": ""}
+        with Builder(**settings, broker_url="") as builder:
             builder.collection("imports").sources.add("tiny", tiny)
-            seconds = ours(source, builder, "shop")
-            batches = small_batches(source, builder)
-    print(f"ingest: {seconds:.2f} s, {ROWS / seconds:,.0f} rows a second")
+            took = ours(source, builder, "shop")
+            in_process = small_batches(source, builder)
+        with (
+            closing(Redis()) as redis,
+            redirect_stdout(None),  # a worker prints its log as it ends
+            Worker("--concurrency=1", **settings, broker_url=redis.url),
+            Builder(**settings, broker_url=redis.url) as builder,
+        ):
+            on_worker = small_batches(source, builder)
+    print(f"ingest: {took:.2f} s, {ROWS / took:,.0f} rows a second")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
-    print(f"200 new rows: median {statistics.median(batches):.3f} s, slowest {max(batches):.3f} s")
+    print(f"200 new rows, in process: {in_process}")
+    print(f"200 new rows, on a warm worker: {on_worker}")
     if peer:
-        print(f"dlt: {peer:.2f} s, {ROWS / peer:,.0f} rows a second; ratio {peer / seconds:.2f}")
+        print(f"dlt: {peer:.2f} s, {ROWS / peer:,.0f} rows a second; ratio {peer / took:.2f}")
 
 
 if __name__ == "__main__":

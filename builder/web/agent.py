@@ -1,5 +1,6 @@
 """Routes for agents, and the standard SPARQL endpoint."""
 
+import json
 import re
 from typing import Annotated
 from urllib.parse import parse_qsl
@@ -162,6 +163,8 @@ def _negotiated(table: Table, request: Request) -> Response:
     if not preference(chosen := max(table.media_types, key=preference)):
         raise HTTPException(406, f"this query's result can be sent as {', '.join(table.media_types)}")
     headers = {"X-Truncated": str(table.truncated).lower(), "X-Version": str(table.version), "Vary": "Accept"}
+    if table.warnings:  # ASCII, and short enough for any proxy
+        headers["X-Warnings"] = json.dumps([it[:200] for it in table.warnings[:3]])
     return Response(table.serialise(chosen), media_type=chosen, headers=headers)
 
 

@@ -204,6 +204,8 @@ def test_a_class_of_rows_and_names_is_flagged_in_the_slice_and_the_answer(shop):
     answer, prompts = ask(shop, "How many suppliers?", plan(), "SELECT (COUNT(*) AS ?n) { [] a :supplier }")
     assert "class :supplier (rows and names from text" in prompts[1] and "class :product\n" in prompts[1]
     assert answer.text == "3\nThe class Supplier holds names found in text as well as database rows."
+    assert shop.agent.sparql("ASK { [] a :supplier }").warnings == answer.text.split("\n")[1:]
+    assert shop.agent.sparql("ASK { [] a :product }").warnings == []
 
 
 def test_a_verified_question_needs_no_model_and_a_near_one_is_shown_it(shop):

@@ -58,7 +58,7 @@ def worded(view: GraphView, table: Table) -> str:
     lines = [" | ".join(_cell(term, named, prefixes) for term in row) for row in table.rows[:_LISTED]]
     header = [" | ".join(table.variables)] if len(table.variables) > 1 else []
     more = [f"... and {len(table.rows) - _LISTED:,} more rows"] if len(table.rows) > _LISTED else []
-    return "\n".join([*header, *lines, *more, *table.warnings])
+    return "\n".join([*header, *lines, *more])
 
 
 def _cell(term: Term | None, named: Mapping[str, str], prefixes: Mapping[str, str]) -> str:

@@ -6,7 +6,6 @@ from builder.query.ask.answers import Answer, Step, worded
 from builder.query.ask.validator import Trial
 from builder.query.contract import metrics_of
 from builder.query.toolbox import Toolbox
-from builder.store.classes import mixed
 from builder.store.view import GraphView, Node
 
 
@@ -25,7 +24,6 @@ def from_query(tools: Toolbox, answer: Answer, trial: Trial) -> None:
     with tools.open_view() as view:
         text, classes = worded(view, trial.table), _classes(view, trial.nodes.values())
         metrics = {it.requires: it.name for it in metrics_of(view) if classes.intersection(it.requires)}
-        both = mixed(view, [node.id for node in trial.nodes.values()])
     # A query over the same rows must not be a way round the contract.
     missing = {it.source: it.reason for name in metrics.values() for it in tools.metric(name, {}).missing}
     gaps = ", ".join(f"{source} ({reason})" for source, reason in sorted(missing.items()))
@@ -33,9 +31,7 @@ def from_query(tools: Toolbox, answer: Answer, trial: Trial) -> None:
     if trial.empty and not answer.example:
         text = "The query matched nothing. Either there is none, or the query is wrong."
     lines.append(text or "None.")
-    for node in trial.nodes.values():
-        if node.id in both:
-            lines.append(f"The class {node.label} holds names found in text as well as database rows.")
+    lines += trial.table.warnings
     if answer.example:
         lines.append(f"From the verified example {answer.example.id}: {answer.example.question}")
     answer.status = "empty" if trial.empty and not answer.example else "answered"

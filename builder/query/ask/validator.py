@@ -13,7 +13,7 @@ from builder.query.ask.counts import mend_counts
 from builder.query.contract import prefixes_of
 from builder.query.ontology.tools import Ontology
 from builder.query.replica import OpenView
-from builder.query.sparql.guard import Sparql
+from builder.query.sparql.guard import Sparql, uncomputed
 from builder.query.sparql.results import QueryError, Table, Term
 from builder.query.sparql.text import Token, compact, iris, replaced, tokens
 from builder.rdf.triples import PREFIXES, TYPE, Vocabulary, graph_name
@@ -61,7 +61,7 @@ class Validator:
         unknown = {
             iri: unquote(_SEPARATOR.split(iri)[-1])[:MAX_NAME_LENGTH] for iri, node in ids.items() if node not in found
         }
-        return Trial(query, table, self._problem(table, unknown), nodes, unknown)
+        return Trial(query, table, self._problem(query, table, unknown), nodes, unknown)
 
     def repair(self, trial: Trial, linked: Mapping[str, list[Node]]) -> tuple[Trial, list[str]]:
         """The best that the cheap repairs make of a failed query, and what they did."""
@@ -76,7 +76,7 @@ class Validator:
                     ]
         return trial, done
 
-    def _problem(self, table: Table, unknown: Mapping[str, str]) -> str:
+    def _problem(self, query: str, table: Table, unknown: Mapping[str, str]) -> str:
         # Inside OPTIONAL or NOT EXISTS, a term that does not exist gives a full and wrong result.
         if unknown:
             return f"the graph has no {', '.join(map(self._short, unknown))}"
@@ -86,7 +86,7 @@ class Validator:
         cells = [term for row in table.rows[:2] for term in row if term]
         if len(table.rows) <= 1 and not any(term.native for term in cells):
             return _NOTHING
-        return " ".join(table.warnings[table.truncated :])
+        return " ".join(uncomputed(query, table))
 
     def _swaps(self, trial: Trial, linked: Mapping[str, list[Node]]) -> Iterator[dict[str, str]]:
         verbs = [iri for iri, node in trial.nodes.items() if node.kind == "property"]

@@ -16,6 +16,9 @@ from builder.query.replica import OpenView, Replica
 from builder.query.sparql import pool, store, text
 from builder.query.sparql.results import MAX_ROWS, MAX_SECONDS, ROWS, SECONDS, QueryError, Table, Term
 from builder.query.sparql.text import Parameter
+from builder.rdf.triples import Vocabulary
+from builder.store.classes import mixed
+from builder.store.view import GraphView
 
 MAX_QUERY_LENGTH = 100_000
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "CREATE", "DROP", "COPY", "MOVE", "ADD", "WITH"}
@@ -46,6 +49,7 @@ class Sparql:
             pass  # A first load can be long, and must not hold an engine that other collections need.
         with pool.engine() as engine, self._replica.current() as (view, state):
             outcome, *parts = engine.run(state, query, prefixes_of(view), limit, seconds)
+            cautions = _mixed_classes(view, query)
         if outcome == "damaged":
             raise self._replica.discard(state)
         if outcome in ("syntax", "failed"):
@@ -61,7 +65,7 @@ class Sparql:
             version=view.collection.version,
             ms=round((time.perf_counter() - started) * 1000, 1),
         )
-        table.warnings = _warnings(query, table, limit)
+        table.warnings = [*_cut(table, limit), *uncomputed(query, table), *cautions]
         return table
 
     def remembered(self, query: str) -> Table:
@@ -107,16 +111,26 @@ def _refusal(outcome: str, query: str, said: str) -> str:
     return f"the query is malformed at line {line}, column {column}, after {before!r}: {expected}"
 
 
-def _warnings(query: str, table: Table, limit: int) -> list[str]:
-    found = []
-    if table.truncated:
-        cause = f"the row limit is {limit:,}" if len(table.rows) == limit else "the result is too large"
-        found.append(f"Only the first {len(table.rows):,} rows are given: {cause}. Count or sum in the query itself.")
+def _cut(table: Table, limit: int) -> list[str]:
+    if not table.truncated:
+        return []
+    cause = f"the row limit is {limit:,}" if len(table.rows) == limit else "the result is too large"
+    return [f"Only the first {len(table.rows):,} rows are given: {cause}. Count or sum in the query itself."]
+
+
+def uncomputed(query: str, table: Table) -> list[str]:
+    """A warning for each computed column that has gaps."""
     computed = {name.text[1:] for word, name in pairwise(text.tokens(query)) if word.keyword == "AS"}
-    for column, name in enumerate(table.variables):
-        if name in computed and (failed := sum(row[column] is None for row in table.rows)):
-            found.append(
-                f"?{name} could not be computed in {failed:,} of {len(table.rows):,} rows: an operand is missing or "
-                "has the wrong type, or a decimal needs more than 18 places."
-            )
-    return found
+    return [
+        f"?{name} could not be computed in {failed:,} of {len(table.rows):,} rows: an operand is missing or "
+        "has the wrong type, or a decimal needs more than 18 places."
+        for column, name in enumerate(table.variables)
+        if name in computed and (failed := sum(row[column] is None for row in table.rows))
+    ]
+
+
+def _mixed_classes(view: GraphView, query: str) -> list[str]:
+    """Their count is not the database's, and a name has none of a row's columns or links."""
+    named = map(Vocabulary(view.collection.domain).node_id, text.iris(query, prefixes_of(view)).values())
+    nodes = view.nodes(mixed(view, set(filter(None, named))))
+    return sorted(f"The class {it.label} holds names found in text as well as database rows." for it in nodes.values())
