@@ -17,6 +17,7 @@ _NUMBERING = re.compile(
     r"(?:(?:Chapter|Section|Part|Article|Appendix|Step) \w{1,4}[.:]? (?:[-–] )?|\d\d?(?:\.\d\d?){1,4}\.? |\d\d?[.)] )"
 )
 _GENRE = re.compile(rf"(?i)(?<=\w)(?<!\ba)(?<!\bthe)(?: [-–]|:)? (?:{'|'.join(sorted(words('names', 'genres')))})$")
+_GENRE_ENDS = frozenset(genre.split()[-1].lower() for genre in words("names", "genres"))
 _COMMON_PHRASE = re.compile(r"[jnxdgv]{0,4}[nsxzyg](?:o[jnx]{0,2}[nsxzy])?")
 _PROPER_PHRASE = re.compile(r"[A-Z0-9](?:[A-Z0-9atopcf4&'/-]|,(?=[K1N]))*")
 _DATED = re.compile(r" ?(?:\([^()]*\) )?(?:was|is an? (?:\d{4}|[A-Z]))")
@@ -31,7 +32,7 @@ def read_title(line: Line, body: str) -> tuple[Mention | None, Mention | None]:
     if len(line.words) > _LONGEST_TITLE or singular_phrase(text.lower()) in _BOILERPLATE:
         return None, None
     # An article about a work or a firm goes on to use its name. A heading in Title Case or CAPITALS need not.
-    if len(line.words) > 1 and body and not line.passage.qualifier and is_ordinary(line):
+    if len(line.words) > 1 and text not in body and body and not line.passage.qualifier and is_ordinary(line):
         is_plural = CODES[line.words[-1].lower()] in "sz" and " of " not in text
         if (is_plural or text.isupper()) and line.words[-1].title() not in body:
             lowered = _line(text.lower())
@@ -56,7 +57,7 @@ def _is_named(title: str, body: str) -> bool:
 
 def without_genre(line: Line) -> Line:
     """ "Aero X200 User Manual" is about the Aero X200."""
-    genre = _GENRE.search(line.passage.text) if len(line.words) <= _LONGEST_TITLE else None
+    genre = _GENRE.search(line.passage.text) if line.words[-1].lower() in _GENRE_ENDS else None
     return _line(line.passage.text[: genre.start()]) if genre else line
 
 

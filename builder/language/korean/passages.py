@@ -40,7 +40,7 @@ def _prose(passage: Passage) -> None:
         find_aliases(sentence)
         bind_pronoun(sentence, last)
         defined, topic = find_kinds(sentence), find_relations(sentence, last)
-        if "t" in sentence.codes or "s" in sentence.codes:
+        if (topic or last) and ("t" in sentence.codes or "s" in sentence.codes):
             last = next_subject(sentence, topic, last)
         if defined:
             _is_about(passage, defined)

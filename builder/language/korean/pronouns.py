@@ -18,8 +18,7 @@ _COMPANY = Mention(TOPIC + "company", "당사", "entity")
 def bind_pronoun(sentence: Sentence, last: Mention | None) -> None:
     """Puts a name in place of the 그 or 이 회사 that opens the sentence. `last` is the subject of the one before."""
     match = _PRONOUN.match(sentence.text)
-    end = sentence.codes.find("t")
-    if not match or end < 1:
+    if not match or (end := sentence.codes.find("t")) < 1:
         return
     broad = last and sentence.passage.analysis.types.get(last.name)
     if match["person"]:

@@ -81,7 +81,7 @@ def read(passage: Passage, text: str) -> tuple[list[Unit], str]:
 
 def _sentence(passage: Passage, written: str, start: int) -> Sentence:
     text = _COMPANY_FORM.sub(COMPANY_MARK, written)
-    if "c." in text or "d." in text or "p." in text:
+    if "." in text[:-1]:
         text = _LATIN_FORM_STOP.sub("", text)
     asides = []
     if "(" in text or "[" in text:
