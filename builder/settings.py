@@ -46,7 +46,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         try:
             return msgspec.convert(given | overrides, cls, strict=False)
         except msgspec.ValidationError as error:
-            raise InputError(f"bad setting: {error}") from error
+            cause, _, field = str(error).partition(" - at `$.")
+            raise InputError(f"bad setting ONTOBUILD_{field.strip('`').upper()}: {cause}") from error
 
     def __repr__(self) -> str:
         # The URLs and the key hold passwords, and a repr ends up in logs.

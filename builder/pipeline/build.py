@@ -13,9 +13,11 @@ from builder.settings import Settings
 from builder.store import collections, uploads
 from builder.store.uploads import Queued
 
-BATCH_DOCUMENTS = (2000, 100, 10, 1, 1, 1)
+BATCH_DOCUMENTS = (4000, 100, 10, 1, 1, 1)
 """By the number of attempts so far. After the last, the document is set aside."""
 BATCH_BYTES, BATCH_BYTES_WITH_VECTORS = 500_000, 100_000
+LARGE_CHUNKS, LARGE_FACTOR = 10_000, 3
+"""A commit rewrites index pages all over a large graph, so there a larger batch spreads that cost."""
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +32,9 @@ def cancel(connection: Connection, collection: int) -> None:
 
 def step(work: Work) -> Outcome:
     with work.database.write() as connection:
-        model = collections.get(connection, work.collection).model
-        size = BATCH_BYTES_WITH_VECTORS if model else BATCH_BYTES
+        collection = collections.get(connection, work.collection)
+        size = BATCH_BYTES * (LARGE_FACTOR if collection.chunks > LARGE_CHUNKS else 1)
+        size = BATCH_BYTES_WITH_VECTORS if collection.model else size
         claimed, more = uploads.claim(connection, work.collection, BATCH_DOCUMENTS, size, SILENCE_SECONDS)
         if not claimed:
             return Outcome.BUSY if uploads.any_pending(connection, work.collection) else Outcome.DONE
@@ -40,7 +43,7 @@ def step(work: Work) -> Outcome:
     try:
         if more:
             work.share()
-        return _build(work, claimed, model)
+        return _build(work, claimed, collection.model)
     except BaseException as error:
         # A cancel, an interrupt or an outage is no fault of these documents.
         blameless = isinstance(error, BuilderError | StoppedError) or not isinstance(error, Exception)

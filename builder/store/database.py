@@ -23,7 +23,13 @@ _STALLED = """
       AND state = 'active' AND wait_event_type = 'Client' AND backend_xid IS NOT NULL
       AND state_change < now() - make_interval(secs => %s)
 """
-_PRAGMAS = ("synchronous = FULL", "foreign_keys = ON", "cache_size = -65536", "journal_size_limit = 67108864")
+_PRAGMAS = (
+    "synchronous = FULL",
+    "foreign_keys = ON",
+    "cache_size = -65536",
+    "wal_autocheckpoint = 16000",
+    "journal_size_limit = 67108864",
+)
 
 
 def connect(address: str) -> Engine:
