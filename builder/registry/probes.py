@@ -16,7 +16,7 @@ from builder.store.registry import Provision
 from builder.store.sources import Mark, Scan, SourceTable
 
 COMPARED_ROWS = 100_000
-"""A table whose watermark shows no updates is compared row by row, up to this size."""
+"""A table is compared row by row up to this size, because an update need not move its watermark."""
 
 
 class Problem(Struct, frozen=True):
@@ -105,7 +105,7 @@ class Prober:
         if size != table.tally.rows:
             return f"has {size:,} rows against {table.tally.rows:,} here{remedy}"
         blind = plan.watermark is None or plan.watermark in plan.key.cells  # no update would move it
-        compared = small or (blind and size <= COMPARED_ROWS)
+        compared = size <= COMPARED_ROWS
         if blind and not compared:
             since = f"{moment(table.progress.reconciled):%Y-%m-%d %H:%M:%S} UTC"
             self.warnings.append(f"{table.name} has no time of change, so updates since {since} cannot be seen")

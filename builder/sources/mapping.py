@@ -67,10 +67,12 @@ def parse_toml(text: str, shape: type[Shape], what: str) -> Shape:
     try:
         return msgspec.convert(tomllib.loads(unicodedata.normalize("NFC", text)), shape)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        unseen = next(
-            (char for char in text.replace("\r\n", "\n") if not char.isprintable() and char not in "\n\t"), ""
-        )
-        hint = f". The file holds the invisible character U+{ord(unseen):04X}" if unseen else ""
-        raise InputError(f"bad {what}: {error}{hint}") from None
+        raise InputError(f"bad {what}: {error}{invisible_hint(text)}") from None
     except RecursionError:
         raise InputError(f"bad {what}: it is nested too deeply") from None
+
+
+def invisible_hint(text: str) -> str:
+    """To end a syntax error with: a pasted no-break space looks like any other."""
+    unseen = next((char for char in text.replace("\r\n", "\n") if not char.isprintable() and char not in "\n\t"), "")
+    return f". The file holds the invisible character U+{ord(unseen):04X}" if unseen else ""

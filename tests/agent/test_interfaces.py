@@ -77,6 +77,7 @@ def test_the_protocol(fixed_shop):
     assert get(ADA, "application/json;q=0.2, text/csv").text == "city\r\nCork\r\n"
     assert get("DESCRIBE :order").headers["content-type"].startswith("text/turtle")
     assert [get(CITY, limit=limit).headers["x-truncated"] for limit in (1, 100)] == ["true", "false"]
+    assert "Only the first 1 rows" in get(CITY, limit=1).headers["x-warnings"]
     bound = client.post(ENDPOINT, json={"query": CITY, "parameters": {"name": "Zoë"}}).json()
     assert bound["rows"] == [[{"type": "literal", "value": "Gent"}]]
     refused = [

@@ -110,3 +110,16 @@ def test_accepting_an_altered_table_is_no_way_to_a_mass_deletion(new_source, loc
     local.sources.ingest(allow_deletes=True)
     assert len(rows(local)) == kept
     assert_counts_are_exact(local)
+
+
+def test_an_update_that_leaves_the_watermark_makes_the_answer_partial(new_source, local, large):
+    source = new_source().run(
+        "CREATE TABLE orders (id INTEGER PRIMARY KEY, price INTEGER, updated_at TIMESTAMP)",
+        "INSERT INTO orders VALUES (1, 1, '2024-01-01 00:00:00'), (2, 1, '2025-01-01 00:00:00')",
+    )
+    source.into(local)
+    local.registry.load(source.file('[metrics.m]\nrequires = "Order"\nsum = "price"'))
+    source.run("UPDATE orders SET price = 5 WHERE id = 1")
+    assert [it.reason for it in local.registry.metric("m", {}).missing] == ["behind the source"]
+    local.sources.ingest(reset_watermark=True)
+    assert local.registry.metric("m", {}).value == 6

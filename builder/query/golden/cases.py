@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct, field
 
 from builder.errors import InputError
+from builder.sources.mapping import invisible_hint
 
 MAX_FILE_BYTES = 20_000_000
 _EXPECTATIONS = ("number", "text", "rows", "gold", "documents")
@@ -79,6 +80,8 @@ def read_cases(path: Path) -> list[Case]:
         cases = [_case(place, entry) for place, entry in entries.items()]
     except UnicodeError as error:
         raise InputError(f"{path} is not UTF-8: save it in that encoding") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: {error}{invisible_hint(text)}") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from error
     if not cases:
