@@ -107,7 +107,7 @@ def _result_lines(result: Result) -> Iterable[str]:
     if result.facts:
         yield ""
     for number, passage in enumerate(result.evidence, 1):
-        yield f"{number}. {_place(passage)}  score {passage.score:.3f}"
+        yield f"{number}. {_place(passage)}  score {passage.score:.3g}"
         yield printable(f"   via {'; '.join(passage.path)}")
         yield from (printable(f"   {line}") for line in passage.text.split("\n") if line)
         yield ""

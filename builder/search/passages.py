@@ -40,7 +40,9 @@ def passages(view: GraphView, picks: list[Pick], terms: list[str], length: int |
 def _window(text: str, terms: list[str], length: int) -> tuple[int, int]:
     """The earliest stretch that holds the most of the question's terms, from a sentence's start if one will do."""
     wanted = stems(terms)
-    found = [[it.start() for it in re.finditer(re.escape(stem), text, re.IGNORECASE)] for stem in wanted]
+    # A Korean term may stand anywhere in a compound, but "bor" of born must not match Harbor.
+    patterns = [r"(?<![a-z])" * stem.isascii() + re.escape(stem) for stem in wanted]
+    found = [[it.start() for it in re.finditer(pattern, text, re.IGNORECASE)] for pattern in patterns]
 
     def held(start: int) -> float:
         reach = start + length
