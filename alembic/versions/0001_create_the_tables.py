@@ -145,6 +145,7 @@ def upgrade() -> None:
         "graphs",
         sa.Column("id", SERIAL, nullable=False),
         sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("analyser", sa.Integer(), nullable=False),
         sa.Column("cursor", KEY, server_default="", nullable=False),
         sa.Column("classes", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("entities", sa.BigInteger(), server_default="0", nullable=False),

@@ -27,7 +27,7 @@ def due(connection: Connection, settings: Settings) -> list[int]:
 def start(connection: Connection, collection: int) -> None:
     """Begins a new graph, in place of any that an earlier rebuild left unfinished."""
     collections.lease(connection, collection)
-    shadow = collections.create_graph(connection, collection)
+    shadow = collections.create_graph(connection, collection, language.VERSION)
     collections.change(connection, collection, shadow=shadow, analyser=language.VERSION)
 
 
@@ -98,9 +98,8 @@ def _extend(
 
 
 def _switch(writer: Writer, shadow: int) -> None:
-    live = GraphTables(writer.connection, writer.collection.graph)
-    derive(
-        GraphTables(writer.connection, shadow), live.units(live.unit_ids("database")) | decide.units_in_force(writer)
-    )
+    live, rebuilt = GraphTables(writer.connection, writer.collection.graph), GraphTables(writer.connection, shadow)
+    derive(rebuilt, live.units(live.unit_ids("database")) | decide.units_in_force(writer))
     collections.change(writer.connection, writer.collection.id, graph=shadow, shadow=None)
-    writer.change.everything = True
+    # By the one rule a rebuild usually gives the same graph, and then no index or mirror need reload.
+    writer.change.everything = not rebuilt.equals(live)

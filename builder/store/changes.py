@@ -21,7 +21,7 @@ class Change(Struct, array_like=True):
     chunks: set[int] = field(default_factory=set)
     """Chunks, and other units of evidence, that came, went or say something else."""
     everything: bool = False
-    """Followers must reload: after a rebuild, a change of model or a new domain name."""
+    """Followers must reload: after a rebuild that differed, a change of model or a new domain name."""
 
     def __bool__(self) -> bool:
         return bool(self.nodes or self.chunks or self.everything)

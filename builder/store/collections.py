@@ -54,7 +54,7 @@ def create(connection: Connection, name: str, domain: str, model: str, analyser:
         upsert(connection, collections).values(values).on_conflict_do_nothing().returning(collections.c.id)
     )
     if made is not None:
-        change(connection, made, graph=create_graph(connection, made))
+        change(connection, made, graph=create_graph(connection, made, analyser))
 
 
 def change(connection: Connection, collection: int, **values: object) -> None:
@@ -82,8 +82,12 @@ def drop(connection: Connection, collection: int) -> None:
             connection.execute(delete(table).where(table.c.graph.in_(owned)))
 
 
-def create_graph(connection: Connection, collection: int) -> int:
-    return int(connection.execute(insert(graphs).values(owner=collection).returning(graphs.c.id)).scalar_one())
+def create_graph(connection: Connection, collection: int, analyser: int) -> int:
+    return int(
+        connection.execute(
+            insert(graphs).values(owner=collection, analyser=analyser).returning(graphs.c.id)
+        ).scalar_one()
+    )
 
 
 def cursor(connection: Connection, graph: int) -> str:

@@ -155,6 +155,22 @@ class GraphTables:
         self._edges.delete(EDGE, old)
         self._edges.insert(f"{EDGE} weight", sorted(new, key=_first))
 
+    def equals(self, other: "GraphTables") -> bool:
+        """Whether one analyser gave both the same evidence, nodes and edges. Reads both whole: for rebuilds only."""
+        graphs, both = tables.graphs.c, (self._graph, other._graph)
+        analysers = set(self._connection.scalars(select(graphs.analyser).where(graphs.id.in_(both))))
+        if len(analysers) > 1 or self.counts() != other.counts():
+            return False
+        for table in (tables.evidence, tables.names, tables.edges):
+            # A name's state lists its tallies in order of arrival, so equal ones can differ in bytes.
+            columns = [column for column in table.c if column.name not in ("graph", "state")]
+            ours, theirs = (select(*columns).where(table.c.graph == graph) for graph in both)
+            if any(
+                self._connection.execute(a.except_(b).limit(1)).first() for a, b in ((ours, theirs), (theirs, ours))
+            ):
+                return False
+        return True
+
     def counts(self) -> Counts:
         columns = (tables.graphs.c[name] for name in Counts.__struct_fields__)
         return Counts(*self._connection.execute(select(*columns).where(tables.graphs.c.id == self._graph)).one())

@@ -127,6 +127,7 @@ graphs = Table(
     metadata,
     Column("id", Serial, primary_key=True),
     Column("owner", BigInteger, nullable=False, index=True),
+    required("analyser", Integer),
     required("cursor", Key, ""),  # the last document that a rebuild has reached
     *(required(name, BigInteger, "0") for name in ("classes", "entities", "properties", "relations", "triples")),
     sqlite_autoincrement=True,

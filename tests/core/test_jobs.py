@@ -175,6 +175,21 @@ def test_a_rebuild_shows_the_old_graph_until_it_switches_and_then_prunes_it(buil
         assert connection.exec_driver_sql("SELECT count(DISTINCT graph) FROM names").scalar() == 2  # and the fresh one
 
 
+@pytest.mark.parametrize(
+    "damage", [None, "DELETE FROM edges", "UPDATE names SET label = 'x'", "UPDATE graphs SET analyser = 0"]
+)
+def test_followers_reload_after_a_rebuild_only_if_it_changed_something(collection, damage):
+    for name, text in reversed(corpus(6).items()):
+        add(collection, {name: text})
+    version = collection.status().version
+    if damage:
+        with collection.database.write() as connection:
+            connection.exec_driver_sql(damage)
+    collection.rebuild()
+    with collection.view() as view:
+        assert changes.since(view.connection, view.collection, version) == changes.Change(everything=bool(damage))
+
+
 def test_a_cancelled_rebuild_stays_cancelled(builder, collection):
     add(collection, corpus(2))
     with builder.database.write() as connection:
