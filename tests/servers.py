@@ -116,7 +116,11 @@ class Worker:
             self.process = subprocess.Popen(
                 line, env=environment(**settings), cwd=self.log.parent, stdout=log, stderr=log, start_new_session=True
             )
-        until(lambda: " ready." in self.log.read_text() or self.process.poll() is not None)
+        try:
+            until(lambda: " ready." in self.log.read_text() or self.process.poll() is not None)
+        except BaseException:
+            self.kill()
+            raise
         assert self.process.poll() is None, self.log.read_text()
 
     def signal(self, number):

@@ -34,7 +34,7 @@ def commit(writer: Writer, batch: Batch) -> int:
         for upload in waiting
         if upload.id <= newest.get(upload.name, 0) or (upload.id in failed and upload.id < failures.get(upload.name, 0))
     ]
-    uploads.discard(connection, collection, settled)
+    uploads.discard(connection, settled)
     _replace(writer, stored, batch, [live[name] for name in winners if name in live], list(winners.values()))
     return len(pending & {*settled, *failed})
 

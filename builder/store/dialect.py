@@ -59,6 +59,7 @@ class Bulk:
         return self._run(*self._probe(selected, by.split(), keys, cap))
 
     def delete(self, by: str, keys: Collection[Any]) -> None:
+        """For rows that no other transaction updates meanwhile: PostgreSQL finds them by their place on disk."""
         if not keys:
             return
         table = self._table.name

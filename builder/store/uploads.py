@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Sequence
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, Select, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, Select, delete, exists, func, select, update
 
 from builder.documents import Upload
 from builder.store.dialect import Bulk
@@ -13,6 +13,7 @@ from builder.store.tables import collections, uploads
 
 REMOVAL = "removal"
 """The format of an upload that removes its document."""
+_IDS_A_STATEMENT = 10_000
 
 
 class Queued(Struct, frozen=True, gc=False):
@@ -134,15 +135,17 @@ def set_aside(connection: Connection, upload: int, reason: str) -> None:
     connection.execute(update(uploads).where(uploads.c.id == upload).values(state="failed", fault=reason))
 
 
-def discard(connection: Connection, collection: int, ids: Collection[int]) -> None:
-    _bulk(connection, collection).delete("id", ids)
+def discard(connection: Connection, ids: Sequence[int]) -> None:
+    # Not `Bulk.delete`, which would miss a row whose claim a heartbeat has just renewed.
+    for start in range(0, len(ids), _IDS_A_STATEMENT):
+        connection.execute(delete(uploads).where(uploads.c.id.in_(ids[start : start + _IDS_A_STATEMENT])))
 
 
 def forget_refusals(connection: Connection, collection: int, origins: Collection[str], before: float) -> None:
     """A file that is read again makes its old complaints void, such as the one about a line that has been mended."""
     refused = _in_state(collection, "failed") & (uploads.c.error != "") & (uploads.c.created < before)
     old = connection.execute(select(uploads.c.id, uploads.c.origin).where(refused)) if origins else ()
-    discard(connection, collection, [upload for upload, origin in old if origin in origins])
+    discard(connection, [upload for upload, origin in old if origin in origins])
 
 
 def cancel(connection: Connection, collection: int) -> None:

@@ -11,7 +11,7 @@ from builder.documents import from_text
 from builder.graph.writer import writing
 from builder.pipeline import build, control, intake, rebuild
 from builder.pipeline.steps import run_step
-from builder.store import changes, collections, jobs, tables
+from builder.store import changes, collections, jobs, tables, uploads
 from builder.store.dialect import Bulk
 from tests.graphs import add, export, fresh
 from tests.servers import until
@@ -141,6 +141,22 @@ def test_an_interrupt_in_the_middle_of_a_statement_leaves_no_lock(collection):
         event.remove(*hook)
     step(collection, queue(collection, corpus(3)))
     assert collection.status().documents == 3
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_an_upload_leaves_the_queue_though_a_heartbeat_renews_it_at_that_moment(collection):
+    def discard():
+        with collection.database.write() as connection:
+            uploads.discard(connection, [upload.id])
+
+    queue(collection, corpus(1))
+    with collection.database.write() as connection:
+        (upload,), _ = uploads.claim(connection, collection.id, [1], 1, 15)
+    with ThreadPoolExecutor() as pool, collection.database.write() as connection:
+        uploads.renew(connection, [upload.id], 15)
+        pool.submit(discard)
+        until(lambda: connection.exec_driver_sql("SELECT count(*) FROM pg_locks WHERE NOT granted").scalar())
+    assert collection.status().uploads.pending == 0
 
 
 def test_a_slow_worker_cannot_bring_back_an_older_version(builder, collection, monkeypatch):
