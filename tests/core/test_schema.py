@@ -1,6 +1,7 @@
 """The migrations and the table definitions agree."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,7 +15,7 @@ from alembic.script import ScriptDirectory
 from builder import Builder, InputError, UnavailableError
 from builder.store import schema
 from builder.store.database import connect
-from tests.graphs import add
+from tests.graphs import add, export
 from tests.servers import free_port
 from tests.texts import corpus
 
@@ -46,6 +47,23 @@ def test_the_migrations_make_the_tables_that_a_new_database_gets(database_url, t
             assert compare_metadata(MigrationContext.configure(ours), schema.all_tables()) == []
             assert shape(ours) == shape(theirs)
         assert add(migrated.collection("c"), corpus(2)).failed == {}
+
+
+def test_first_use_upgrades_an_older_database_and_keeps_its_data(collection, tmp_path, monkeypatch):
+    add(collection, corpus(2))
+    scripts = shutil.copytree(schema.migrations(), tmp_path / "100% migrations")
+    (scripts / "versions" / "next.py").write_text(
+        f"from alembic import op\nrevision, down_revision = 'next', '{schema.REVISION}'\n"
+        "def upgrade(): op.execute(\"UPDATE collections SET domain = 'upgraded'\")\n"
+    )
+    monkeypatch.setattr(schema, "migrations", lambda: scripts)
+    monkeypatch.setattr(schema, "REVISION", "next")
+    before = export(collection)
+    with Builder() as upgraded:
+        assert (upgraded.collection("test").status().domain, export(upgraded.collection("test"))) == (
+            "upgraded",
+            before,
+        )
 
 
 def test_a_database_from_a_newer_release_is_refused(builder):
