@@ -1,7 +1,6 @@
 """A collection: its documents, its jobs and its graph."""
 
 import os
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from builder.documents import Upload
 from builder.documents.folders import absolute
 from builder.errors import InputError, NotFoundError, UnavailableError
 from builder.graph.writer import writing
+from builder.naming import NAME
 from builder.pipeline import control, intake, rebuild, sync
 from builder.pipeline.intake import Receipt
 from builder.pipeline.steps import request_due
@@ -53,7 +53,7 @@ class Document(Struct, frozen=True):
 
 def checked_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name)
-    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+    if not NAME.fullmatch(name):
         raise InputError(f"{name!r} cannot name a collection: use up to 64 letters, digits, '_', '-' and '.'")
     return name
 

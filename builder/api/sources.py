@@ -1,7 +1,6 @@
 """A collection's source databases."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,6 +12,7 @@ from msgspec.structs import replace
 from builder.documents import clean
 from builder.errors import InputError, NotFoundError
 from builder.graph.writer import writing
+from builder.naming import NAME
 from builder.sources import address, catalogue
 from builder.sources.address import Address, SourceError
 from builder.sources.choosing import choose
@@ -28,7 +28,6 @@ from builder.store.sources import SourceRecord, SourceTable
 if TYPE_CHECKING:
     from builder.api.collection import Collection
 
-_NAME = re.compile(r"\w[\w.-]{0,63}")
 MappingFile = str | os.PathLike[str] | None
 
 
@@ -223,7 +222,7 @@ def survey(
 
 
 def checked_name(name: str) -> str:
-    if not _NAME.fullmatch(name := clean(name)):
+    if not NAME.fullmatch(name := clean(name)):
         # Not repeated: with the arguments swapped, it is the URL.
         raise InputError("a source's name has up to 64 letters, digits, '_', '-' and '.'")
     return name

@@ -59,12 +59,16 @@ def _is_resident(digits: list[int], gap: str, before: str) -> bool:
     return not (korean_barcode or gap == " | " or _CORPORATE.search(before))
 
 
+def passes_luhn(number: str) -> bool:
+    digits = _digits(number)[::-1]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
+
+
 def _is_card(number: str) -> bool:
     if _YEARS.fullmatch(number):
         return False
-    digits = _digits(number)[::-1]
+    digits = _digits(number)
     if len(digits) == 16 and "-" in number:
         return True
-    luhn = sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])
     # Fourteen digits are a Diners card only after a 3; the others are mostly timestamps.
-    return luhn % 10 == 0 and number[0] in ("234569" if len(digits) == 16 else "3")
+    return passes_luhn(number) and number[0] in ("234569" if len(digits) == 16 else "3")

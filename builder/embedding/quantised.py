@@ -3,7 +3,6 @@
 Each window runs alone. That spends nothing on padding, and makes its vector the same in any batch.
 """
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,8 +13,7 @@ from tokenizers import Tokenizer
 from builder.embedding.layout import Layout
 from builder.embedding.network import Weights, build_network
 from builder.embedding.vectors import Vectors
-
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+from builder.machine import cores
 
 
 class QuantisedEncoder:
@@ -42,7 +40,7 @@ class QuantisedEncoder:
         prompt = self._layout.query_prompt if query else self._layout.document_prompt
         if len(texts) <= 1:
             return [self._encode(text, prompt) for text in texts]
-        with ThreadPoolExecutor(_CORES) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             return list(pool.map(self._encode, texts, [prompt] * len(texts)))
 
     def _encode(self, text: str, prompt: str) -> tuple[Vectors, list[int]]:

@@ -13,6 +13,7 @@ import threading
 import msgspec
 
 from builder.errors import BuilderError
+from builder.machine import cores
 from builder.pipeline.garbage import collect_garbage_rarely
 from builder.pipeline.steps import run_step
 from builder.pipeline.work import Outcome
@@ -22,10 +23,6 @@ from builder.store.database import Database
 
 MAX_PROCESSES = 4
 """Beyond this the single writer is the limit, and each process holds its own Kiwi."""
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Crew:

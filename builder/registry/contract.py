@@ -8,6 +8,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from builder.errors import InputError
+from builder.naming import NAME
 from builder.registry.formula import Formula
 from builder.sources.mapping import Names, listed, parse_toml
 from builder.store import registry, sources
@@ -16,7 +17,6 @@ from builder.store.sources import SourceTable
 from builder.store.view import GraphView
 
 MIN_OVERLAP = 0.95
-_NAME = re.compile(r"\w[\w.-]{0,63}")
 _DURATION = re.compile(r"(\d{1,9}) ?(s|m|min|h|d)")
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 
@@ -68,7 +68,7 @@ class ContractFile(Struct, frozen=True, forbid_unknown_fields=True):
 def parse_contract(text: str) -> ContractFile:
     file = parse_toml(text, ContractFile, "contract")
     for name in (*file.metrics, *file.sources):
-        if not _NAME.fullmatch(name):
+        if not NAME.fullmatch(name):
             raise InputError(f"bad contract: the name {name!r} may have up to 64 letters, digits, '_', '-' and '.'")
     for name, metric in file.metrics.items():
         try:

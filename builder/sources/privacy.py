@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from builder.documents.masking import passes_luhn
 from builder.sources.naming import words
 from builder.store.plans import Column
 
@@ -92,7 +93,7 @@ def _is_card(text: str) -> bool:
     """Bare digits could be any number, so Luhn's check digit must fit."""
     if not re.fullmatch(r"3[47][0-9]{13}|[4-6][0-9]{15}", text):
         return False
-    return sum(sum(divmod(int(digit) << place % 2, 10)) for place, digit in enumerate(reversed(text))) % 10 == 0
+    return passes_luhn(text)
 
 
 def _is_resident_number(text: str) -> bool:
