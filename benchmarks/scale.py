@@ -22,7 +22,7 @@ from harness import seconds
 from builder import Builder
 from builder.documents import Upload, from_text
 from builder.graph.decisions.actions import Merge
-from builder.pipeline.garbage import collect_garbage_rarely
+from builder.machine import collect_garbage_rarely
 
 HEADS = "Bank School River Company Museum Hospital Station Festival Library Bridge Theatre Airport".split()  # noqa: SIM905
 SYLLABLES = [start + end for start in "bdgklmnprstvz" for end in ("a", "el", "ir", "o", "un")]

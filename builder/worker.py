@@ -10,10 +10,9 @@ from celery.worker.control import inspect_command
 from filelock import FileLock, Timeout
 
 from builder.errors import BuilderError, InputError, UnavailableError
-from builder.machine import cores
+from builder.machine import collect_garbage_rarely, cores
 from builder.pipeline import broker, control, kinds
 from builder.pipeline.crew import MAX_PROCESSES
-from builder.pipeline.garbage import collect_garbage_rarely
 from builder.pipeline.steps import run_step
 from builder.pipeline.work import Outcome
 from builder.settings import Settings

@@ -3,8 +3,9 @@
 import shutil
 
 from builder import language
-from builder.api.collection import Collection, checked_domain, checked_name
+from builder.api.collection import Collection, checked_domain
 from builder.api.status import Status, read_status
+from builder.checks import checked_name
 from builder.errors import InputError, NotFoundError
 from builder.pipeline import control
 from builder.pipeline.runner import Runner
@@ -38,7 +39,7 @@ class Builder:
 
     def collection(self, name: str, *, create: bool = True, domain: str | None = None) -> Collection:
         """The collection of this name. `domain`, by default the name, titles a new one's ontology and forms IRIs."""
-        name = checked_name(name)
+        name = checked_name(name, "a collection")
         with self.database.read() as connection:
             record = collections.find(connection, name)
         if record is None and create:

@@ -1,22 +1,21 @@
 """A collection: its documents, its jobs and its graph."""
 
 import os
-import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Literal, get_args
+from typing import TYPE_CHECKING, BinaryIO, Literal
 
 from msgspec import Struct
 
 from builder import documents
 from builder.api.status import CollectionStatus, read_status
+from builder.checks import check_choice, check_counts
 from builder.documents import Upload
 from builder.documents.folders import absolute
 from builder.errors import InputError, NotFoundError, UnavailableError
 from builder.graph.writer import writing
-from builder.naming import NAME
 from builder.pipeline import control, intake, rebuild, sync
 from builder.pipeline.intake import Receipt
 from builder.pipeline.steps import request_due
@@ -51,23 +50,11 @@ class Document(Struct, frozen=True):
     """Why it failed; or, for a live one, what could not be read of it or of its replacement."""
 
 
-def checked_name(name: str) -> str:
-    name = unicodedata.normalize("NFC", name)
-    if not NAME.fullmatch(name):
-        raise InputError(f"{name!r} cannot name a collection: use up to 64 letters, digits, '_', '-' and '.'")
-    return name
-
-
 def checked_domain(domain: str) -> str:
     domain = " ".join(documents.clean(domain).split())
     if not 0 < len(domain) <= 100 or not domain.isprintable():
         raise InputError("a domain name has 1 to 100 printable characters")
     return domain
-
-
-def _check_choice(value: str, literal: object, what: str) -> None:
-    if value not in (choices := get_args(literal)):
-        raise InputError(f"{what} is one of {', '.join(choices)}, not {value!r}")
 
 
 class Collection:
@@ -140,7 +127,9 @@ class Collection:
 
     def documents(self, state: DocumentState = "live", *, after: str = "", limit: int | None = None) -> list[Document]:
         """Documents in one state, by id. For the next page, pass the last id as `after`."""
-        _check_choice(state, DocumentState, "a document's state")
+        check_choice(state, DocumentState, "a document's state")
+        check_counts(limit=limit)
+        after = documents.clean(after)
         with self.database.read() as connection:
             if state != "live":
                 queued = uploads.listing(connection, self.id, state, after, limit)
@@ -185,10 +174,12 @@ class Collection:
 
     def jobs(self, *, before: int | None = None, limit: int = 50) -> list[Job]:
         """The job history, newest first."""
+        check_counts(before=before, limit=limit)
         with self.database.read() as connection:
             return jobs.history(connection, self.id, before, limit)
 
     def job(self, id: int) -> Job:
+        check_counts(id=id)
         with self.view() as view:
             if (job := jobs.get(view.connection, id)).collection != self.id:
                 raise NotFoundError(f"no job {id}")
@@ -198,7 +189,7 @@ class Collection:
         """Writes one snapshot of the graph as jsonl, owl, turtle or ntriples."""
         from builder.rdf.export import Format, export
 
-        _check_choice(format, Format, "the format")
+        check_choice(format, Format, "the format")
         with self.view() as view:
             export(view, format, out)
 

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from builder.checks import check_counts
 from builder.documents.text import one_line
 from builder.errors import InputError
 from builder.explore.kept import Kept
@@ -68,6 +69,7 @@ class Decisions:
 
     def history(self, *, before: int | None = None, limit: int | None = 50) -> list[Decision]:
         """Newest first. For the next page, pass the last id as `before`."""
+        check_counts(before=before, limit=limit)
         with self._database.read() as connection:
             return decisions.history(connection, self._id, before, limit)
 
@@ -107,10 +109,12 @@ class Decisions:
 
     def quality(self, *, limit: int = 20) -> Report:
         """Untyped entities, isolated nodes and likely duplicates, with `limit` of each; and evidence coverage."""
+        check_counts(limit=limit)
         return self._report().shortened(limit)
 
     def duplicates(self, *, offset: int = 0, limit: int = 50) -> list[Pair]:
         """Pairs to `Merge` or to `Distinguish`, the likeliest first."""
+        check_counts(offset=offset, limit=limit)
         return self._report().likely_duplicates[offset : offset + limit]
 
     def _report(self) -> Report:

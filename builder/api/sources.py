@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
+from builder.checks import checked_name
 from builder.documents import clean
 from builder.errors import InputError, NotFoundError
 from builder.graph.writer import writing
-from builder.naming import NAME
 from builder.sources import address, catalogue
 from builder.sources.address import Address, SourceError
 from builder.sources.choosing import choose
@@ -79,7 +79,7 @@ class Sources:
         dry_run: bool = False,
     ) -> SourceInfo:
         """Declares a database and returns what was chosen for its tables. `ingest` then reads it."""
-        name, place = checked_name(name), address.parse(url, password_env, password_file)
+        name, place = checked_name(name, "a source"), address.parse(url, password_env, password_file)
         known = self._records().get(name)
         if known and known.url != place.url:
             raise InputError(f"a source is already named {name!r}; `ontobuild source change` gives it another URL")
@@ -194,7 +194,7 @@ def preview(
     name: str, url: str, *, mapping: MappingFile = None, password_env: str = "", password_file: str = ""
 ) -> SourceInfo:
     """What `add` would choose in a collection that does not exist yet."""
-    source = SourceRecord(checked_name(name), "", mapping=_text(mapping))
+    source = SourceRecord(checked_name(name, "a source"), "", mapping=_text(mapping))
     return survey(source, address.parse(url, password_env, password_file), [])[1]
 
 
@@ -221,15 +221,8 @@ def survey(
     return plans, SourceInfo(source.name, place.url, place.secret, source.paused, tables, skipped=skipped)
 
 
-def checked_name(name: str) -> str:
-    if not NAME.fullmatch(name := clean(name)):
-        # Not repeated: with the arguments swapped, it is the URL.
-        raise InputError("a source's name has up to 64 letters, digits, '_', '-' and '.'")
-    return name
-
-
 def _named(known: dict[str, SourceRecord], name: str) -> SourceRecord:
-    if (name := checked_name(name)) not in known:
+    if (name := checked_name(name, "a source")) not in known:
         raise NotFoundError(f"no source is named {name!r}; `ontobuild source list` shows them")
     return known[name]
 

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from builder.api.collection import checked_name
+from builder.checks import checked_name
 from builder.documents import clean
 from builder.errors import InputError, NotFoundError
 from builder.store import tokens
@@ -30,7 +30,7 @@ class Tokens:
         if not 0 < len(name) <= 64 or not name.isprintable():
             raise InputError("a token's name has 1 to 64 printable characters")
         collections = [collections] if isinstance(collections, str) else collections
-        scope = None if collections is None else tuple(sorted(set(map(checked_name, collections))))
+        scope = None if collections is None else tuple(sorted({checked_name(it, "a collection") for it in collections}))
         secret = f"ob_{secrets.token_urlsafe(32)}"
         with self._database.write() as connection:
             if any(it.name == name and it.revoked is None for it in tokens.every(connection)):

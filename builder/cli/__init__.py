@@ -6,7 +6,7 @@ import logging
 import click
 
 from builder.errors import BuilderError
-from builder.pipeline.garbage import collect_garbage_rarely
+from builder.machine import collect_garbage_rarely
 
 # Each module beside this one, with its commands. A command's function is named after it.
 COMMANDS = {

@@ -13,8 +13,7 @@ import threading
 import msgspec
 
 from builder.errors import BuilderError
-from builder.machine import cores
-from builder.pipeline.garbage import collect_garbage_rarely
+from builder.machine import collect_garbage_rarely, cores
 from builder.pipeline.steps import run_step
 from builder.pipeline.work import Outcome
 from builder.settings import Settings

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from builder.checks import checked_name
 from builder.errors import InputError
-from builder.naming import NAME
 from builder.registry.formula import Formula
 from builder.sources.mapping import Names, listed, parse_toml
 from builder.store import registry, sources
@@ -68,8 +68,7 @@ class ContractFile(Struct, frozen=True, forbid_unknown_fields=True):
 def parse_contract(text: str) -> ContractFile:
     file = parse_toml(text, ContractFile, "contract")
     for name in (*file.metrics, *file.sources):
-        if not NAME.fullmatch(name):
-            raise InputError(f"bad contract: the name {name!r} may have up to 64 letters, digits, '_', '-' and '.'")
+        checked_name(name, f"an entry of the contract, {name!r}")
     for name, metric in file.metrics.items():
         try:
             metric.check()
