@@ -3,8 +3,10 @@
 import msgspec
 from msgspec import Struct, field
 from sqlalchemy import Connection, delete, insert, select
+from xxhash import xxh3_64_intdigest
 
 from builder.store.collections import CollectionRecord
+from builder.store.dialect import Bulk
 from builder.store.tables import changes
 
 KEPT_VERSIONS = 1000
@@ -25,6 +27,14 @@ class Change(Struct, array_like=True):
 
     def __bool__(self) -> bool:
         return bool(self.nodes or self.chunks or self.everything)
+
+
+class Mark(Struct, frozen=True, array_like=True):
+    """The place in the feed that a local copy has reached."""
+
+    version: int
+    fingerprint: int
+    """Of that version's changes. After a restore from backup, the same number can mean another history."""
 
 
 _decode = msgspec.msgpack.Decoder(Change).decode
@@ -52,3 +62,19 @@ def since(connection: Connection, collection: CollectionRecord, version: int) ->
                 return Change(everything=True)
     # Too far behind; or ahead, because the database was restored from a backup.
     return Change(everything=True) if seen != collection.version - version else merged
+
+
+def mark(connection: Connection, collection: CollectionRecord) -> Mark:
+    return _mark_at(connection, collection.id, collection.version)
+
+
+def after(connection: Connection, collection: CollectionRecord, reached: Mark) -> Change:
+    """As `since`, for a copy that a restore of the database does not take back with it."""
+    if reached != _mark_at(connection, collection.id, reached.version):
+        return Change(everything=True)
+    return since(connection, collection, reached.version)
+
+
+def _mark_at(connection: Connection, collection: int, version: int) -> Mark:
+    found = Bulk(connection, changes, collection=collection).fetch("payload", "version", [version])
+    return Mark(version, xxh3_64_intdigest(found[0][0] if found else b""))
