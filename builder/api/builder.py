@@ -1,12 +1,14 @@
 """A deployment: its database, its collections and its sweep."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from builder import language
 from builder.api.collection import Collection, checked_domain
 from builder.api.status import Status, read_status
 from builder.checks import checked_name
-from builder.errors import InputError, NotFoundError
+from builder.errors import BuilderError, InputError, NotFoundError
 from builder.pipeline import control
 from builder.pipeline.runner import Runner
 from builder.settings import Settings, pinned_model
@@ -50,6 +52,20 @@ class Builder:
         if record is None:
             raise NotFoundError(f"no collection is named {name!r}; `ontobuild collections` lists them")
         return self._open(record)
+
+    @contextmanager
+    def adding_to(self, name: str, *, domain: str | None = None) -> Iterator[Collection]:
+        """`collection`, for a block that adds to it. A new one is not kept if the block fails and stored nothing."""
+        with self.database.read() as connection:
+            is_new = collections.find(connection, checked_name(name, "a collection")) is None
+        collection = self.collection(name, domain=domain)
+        try:
+            yield collection
+        except BuilderError:
+            if is_new:
+                with suppress(BuilderError), self.database.write() as connection:
+                    collections.drop_if_unused(connection, collection.id)
+            raise
 
     def collections(self) -> list[Collection]:
         with self.database.read() as connection:

@@ -147,8 +147,10 @@ class Collection:
         with self.database.write() as connection:
             collections.lease(connection, self.id)
             uploads.resume(connection, self.id, "cancelled", *(["failed"] if retry else []))
+            abandoned = rebuild.was_abandoned(connection, self.id)
             job = jobs.request(connection, self.id, "build")
-        return self.run(job, wait=wait)
+        built = self.run(job, wait=wait)
+        return self.rebuild(wait=wait) if abandoned and built.state != "cancelled" else built
 
     def rebuild(self, *, wait: bool = True) -> Job:
         """Derives the whole graph again. The old one stays readable, and current, until the new one replaces it."""

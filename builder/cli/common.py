@@ -24,8 +24,11 @@ def open_builder() -> "Builder":
     return builder
 
 
-def open_collection(name: str, *, create: bool = False) -> "Collection":
-    return open_builder().collection(name, create=create)
+def open_collection(name: str, *, create: bool = False, domain: str | None = None) -> "Collection":
+    builder = open_builder()
+    if create:
+        return click.get_current_context().with_resource(builder.adding_to(name, domain=domain))
+    return builder.collection(name, create=False)
 
 
 def print_json(value: object) -> None:

@@ -12,7 +12,6 @@ from builder.cli.common import (
     counted,
     detach_option,
     json_option,
-    open_builder,
     open_collection,
     print_json,
     printable,
@@ -43,7 +42,7 @@ def add(name: str, paths: tuple[Path, ...], domain: str | None, sync: bool, watc
     """
     if (sync or watch) and (files := [path for path in paths if not path.is_dir()]):
         raise click.UsageError(f"{files[0]} is not a folder, and only folders can be synced or watched")
-    collection = open_builder().collection(name, domain=domain)
+    collection = open_collection(name, create=True, domain=domain)
     if domain:
         collection.set_domain(domain)
     with progress(collection):

@@ -11,7 +11,7 @@ from builder.graph.decisions.namesakes import renamed
 from builder.graph.writer import Writer
 from builder.llm.grounding import grounded
 from builder.llm.prompt import Claim
-from builder.pipeline import prepare
+from builder.pipeline import analysis
 from builder.store import decisions, relations
 from builder.store.documents import Documents
 from builder.store.graph import Unit
@@ -30,14 +30,9 @@ def amend(writer: Writer, units: dict[int, Unit]) -> dict[int, Unit]:
 def amend_again(writer: Writer, documents: Collection[str], only: Collection[int] = ()) -> dict[int, Unit]:
     """The evidence of those of these documents that exist, or of `only` some chunks, after what amends it changed."""
     stored = Documents(writer.connection, writer.collection.id)
-    records = stored.named(documents).values()
-    chunks = stored.chunks([place.chunk for record in records for place in record.layout]).values()
-    analyses = {it.id: prepare.decode_analysis(it.analysis) for it in chunks if it.analyser == language.VERSION}
-    if stale := [it for it in chunks if it.id not in analyses]:  # the rebuild after an upgrade has yet to reach them
-        analyses.update(zip([it.id for it in stale], language.analyse([it.text for it in stale]), strict=True))
-    units: dict[int, Unit] = {}
-    for record in records:
-        units |= prepare.resolve(record.name, record.layout, analyses)
+    layouts = {name: record.layout for name, record in stored.named(documents).items()}
+    chunks = stored.chunks([place.chunk for layout in layouts.values() for place in layout])
+    units = analysis.resolve(layouts, chunks, language.analyse).units
     return amend(writer, {chunk: units[chunk] for chunk in only or units})
 
 

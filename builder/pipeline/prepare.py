@@ -3,21 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import msgspec
 from msgspec import Struct
 
-from builder import documents, language
+from builder import documents
 from builder.errors import UnavailableError, UnreadableError
-from builder.language import Analysis
+from builder.pipeline import analysis
 from builder.pipeline.work import Work
 from builder.store import collections
 from builder.store.documents import ChunkRecord, Documents, Place, unit_id
 from builder.store.graph import Unit
 from builder.store.uploads import REMOVAL, Queued
 
-_EMBEDDED_AT_ONCE, _ANALYSED_AT_ONCE = 64, 2000
-
-decode_analysis = msgspec.msgpack.Decoder(Analysis).decode
+_EMBEDDED_AT_ONCE = 64
 
 
 class Draft(Struct, gc=False):
@@ -48,23 +45,16 @@ def prepare(work: Work, claimed: Sequence[Queued], unreadable: list[tuple[Queued
             except UnreadableError as error:
                 unreadable.append((upload, str(error)))
     work.advance("read", len(drafts) + len(unreadable), errors=len(unreadable))
-    texts = {chunk: text for draft in drafts for chunk, text in draft.chunks.items()}
+    chunks = {id: analysis.unread(id, it.upload.name, text) for it in drafts for id, text in it.chunks.items()}
     with work.database.read() as connection:
         stored = Documents(connection, work.collection)
-        chunks = {key: it for key, it in stored.chunks(texts).items() if it.analyser == language.VERSION}
-        vectors = stored.vectors(model, chunks) if model else {}
+        known = stored.chunks(chunks)
+        vectors = stored.vectors(model, known) if model else {}
     if model:
-        vectors |= embed(work, model, {chunk: text for chunk, text in texts.items() if chunk not in vectors})
-    analyses = {key: decode_analysis(chunk.analysis) for key, chunk in chunks.items()}
-    new = [
-        (key, draft.upload.name, text) for draft in drafts for key, text in draft.chunks.items() if key not in chunks
-    ]
-    chunks |= analyse(work, new, analyses)
-    units: dict[int, Unit] = {}
-    with work.stage("analyse"):
-        for draft in drafts:
-            units |= resolve(draft.upload.name, draft.layout, analyses)
-    return Batch(drafts, unreadable, model, chunks, vectors, units)
+        vectors |= embed(work, model, {id: it.text for id, it in chunks.items() if id not in vectors})
+    # Of two uploads of one document, only the later can win.
+    units, analysed = analysis.resolve_as_stage(work, {it.upload.name: it.layout for it in drafts}, chunks | known)
+    return Batch(drafts, unreadable, model, known | analysed, vectors, units)
 
 
 def _read(upload: Queued) -> Draft:
@@ -102,23 +92,3 @@ def embed(work: Work, model: str, texts: dict[int, str]) -> dict[int, bytes]:
         vectors.update(zip(some, (row.tobytes() for row in rows), strict=True))
         work.advance("embed", len(some))
     return vectors
-
-
-def analyse(work: Work, new: Sequence[tuple[int, str, str]], analyses: dict[int, Analysis]) -> dict[int, ChunkRecord]:
-    """Analyses chunks, given as id, document and text, into `analyses`. Returns them ready to be stored."""
-    records = {}
-    for start in range(0, len(new), _ANALYSED_AT_ONCE):
-        some = new[start : start + _ANALYSED_AT_ONCE]
-        with work.stage("analyse"):
-            for (key, document, text), found in zip(some, language.analyse([it[2] for it in some]), strict=True):
-                analyses[key] = found
-                records[key] = ChunkRecord(key, document, language.VERSION, text, msgspec.msgpack.encode(found))
-        work.advance("analyse", len(some))
-    return records
-
-
-def resolve(document: str, layout: list[Place], analyses: dict[int, Analysis]) -> dict[int, Unit]:
-    if not layout:
-        return {}
-    resolved = language.resolve(document, [analyses[place.chunk] for place in layout])
-    return {place.chunk: Unit("document", document, found) for place, found in zip(layout, resolved, strict=True)}

@@ -9,13 +9,14 @@ from sqlalchemy import Connection
 from builder import language
 from builder.graph.derive import derive
 from builder.graph.writer import Writer, writing
-from builder.pipeline import decide, prepare
+from builder.pipeline import decide
 from builder.pipeline.amend import amend
+from builder.pipeline.analysis import Resolved, resolve_as_stage
 from builder.pipeline.work import Outcome, Work
 from builder.settings import Settings
 from builder.store import collections
-from builder.store.documents import ChunkRecord, DocumentRecord, Documents
-from builder.store.graph import GraphTables, Unit
+from builder.store.documents import DocumentRecord, Documents
+from builder.store.graph import GraphTables
 
 BATCH_CHUNKS = 1000
 
@@ -29,6 +30,12 @@ def start(connection: Connection, collection: int) -> None:
     collections.lease(connection, collection)
     shadow = collections.create_graph(connection, collection, language.VERSION)
     collections.change(connection, collection, shadow=shadow, analyser=language.VERSION)
+
+
+def was_abandoned(connection: Connection, collection: int) -> bool:
+    """Whether the rebuild that a newer analyser called for was cancelled."""
+    record = collections.get(connection, collection)
+    return record.shadow is None and collections.analyser_of(connection, record.graph) < record.analyser
 
 
 def cancel(connection: Connection, collection: int) -> None:
@@ -47,13 +54,13 @@ def step(work: Work) -> Outcome:
         return Outcome.MORE
     if shadow is None:
         return Outcome.DONE
-    units, reanalysed = _resolve(work, page, chunks)
+    resolved = resolve_as_stage(work, {document.name: document.layout for document in page}, chunks)
     with writing(work.database, collection.id) as writer:
         if writer.collection.shadow != shadow:
             return Outcome.MORE
         with work.stage("derive"):
             if page:
-                _extend(writer, shadow, page, units, reanalysed)
+                _extend(writer, shadow, page, resolved)
             else:
                 _switch(writer, shadow)
         work.advance("derive", len(page), total=writer.collection.documents)
@@ -69,31 +76,14 @@ def _next_page(stored: Documents, after: str) -> list[DocumentRecord]:
     return page
 
 
-def _resolve(
-    work: Work, page: list[DocumentRecord], chunks: dict[int, ChunkRecord]
-) -> tuple[dict[int, Unit], list[ChunkRecord]]:
-    analyses = {
-        key: prepare.decode_analysis(it.analysis) for key, it in chunks.items() if it.analyser == language.VERSION
-    }
-    stale = [(key, it.document, it.text) for key, it in chunks.items() if key not in analyses]
-    reanalysed = prepare.analyse(work, stale, analyses)
-    units: dict[int, Unit] = {}
-    for document in page:
-        units |= prepare.resolve(document.name, document.layout, analyses)
-    return units, list(reanalysed.values())
-
-
-def _extend(
-    writer: Writer, shadow: int, page: list[DocumentRecord], units: dict[int, Unit], reanalysed: list[ChunkRecord]
-) -> None:
+def _extend(writer: Writer, shadow: int, page: list[DocumentRecord], resolved: Resolved) -> None:
     stored = Documents(writer.connection, writer.collection.id)
     now = stored.named([document.name for document in page])
     # A document that changed since it was read has reached both graphs by the live path.
     same = {document.name for document in page if now.get(document.name) == document}
-    stored.replace_chunks([chunk for chunk in reanalysed if chunk.document in same])
-    derive(
-        GraphTables(writer.connection, shadow), amend(writer, {k: it for k, it in units.items() if it.source in same})
-    )
+    stored.replace_chunks([chunk for chunk in resolved.analysed.values() if chunk.document in same])
+    units = {id: unit for id, unit in resolved.units.items() if unit.source in same}
+    derive(GraphTables(writer.connection, shadow), amend(writer, units))
     collections.move_cursor(writer.connection, shadow, page[-1].name)
 
 

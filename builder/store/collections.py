@@ -3,7 +3,7 @@
 import uuid
 
 from msgspec import Struct
-from sqlalchemy import Connection, delete, insert, select, tuple_, update
+from sqlalchemy import Connection, delete, exists, insert, select, tuple_, update
 
 from builder.errors import NotFoundError
 from builder.store.dialect import upsert
@@ -82,12 +82,24 @@ def drop(connection: Connection, collection: int) -> None:
             connection.execute(delete(table).where(table.c.graph.in_(owned)))
 
 
+def drop_if_unused(connection: Connection, collection: int) -> None:
+    # This lock, unlike the lease, also waits for an uploader, whose job refers to the collection's row.
+    connection.execute(select(collections.c.id).where(collections.c.id == collection).with_for_update())
+    owning = [table for table in all_tables().sorted_tables if "collection" in table.c]
+    if not any(connection.scalar(select(exists().where(table.c.collection == collection))) for table in owning):
+        drop(connection, collection)
+
+
 def create_graph(connection: Connection, collection: int, analyser: int) -> int:
     return int(
         connection.execute(
             insert(graphs).values(owner=collection, analyser=analyser).returning(graphs.c.id)
         ).scalar_one()
     )
+
+
+def analyser_of(connection: Connection, graph: int) -> int:
+    return int(connection.execute(select(graphs.c.analyser).where(graphs.c.id == graph)).scalar_one())
 
 
 def cursor(connection: Connection, graph: int) -> str:

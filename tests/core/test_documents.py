@@ -234,10 +234,48 @@ def test_a_resumed_add_reports_what_the_first_would_have(cli, tmp_path):
     assert cli("add", "c", folder, status=1).stdout.startswith("1 added, 1 replaced, 1 failed")
 
 
-def test_a_refused_add_leaves_no_collection(cli, tmp_path):
-    (file := tmp_path / "a.txt").write_text(SENTENCES[9])
-    assert "not a folder" in cli("add", "c", "--sync", file, status=2).stderr
-    assert cli("collections").stdout == ""
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("add c --sync a.csv", 2),
+        ("glossary c a.csv", 1),
+        ("decisions c --import a.csv", 1),
+        ("decide c add class ...", 1),
+        ("source add c crm sqlite:///missing.db", 1),
+    ],
+)
+def test_a_refused_command_leaves_no_new_collection_and_keeps_an_old_one(
+    builder, cli, tmp_path, monkeypatch, command, status
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.csv").write_text("price,weight\n1,2")
+    cli(*command.split(), status=status)
+    assert builder.collections() == []
+    builder.collection("c")
+    cli(*command.split(), status=status)
+    assert len(builder.collections()) == 1
+
+
+def test_a_new_collection_that_took_something_outlives_a_refusal(builder):
+    with pytest.raises(NotFoundError), builder.adding_to("c") as collection:
+        add(collection, corpus(1))
+        collection.remove("unknown")
+    assert builder.collection("c", create=False).status().documents == 1
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda it: it.documents(limit=-1),
+        lambda it: it.jobs(before=10**30),
+        lambda it: it.job("1"),
+        lambda it: it.decisions.history(limit=-1),
+        lambda it: it.decisions.duplicates(offset=-1),
+    ],
+)
+def test_a_bad_count_is_refused(collection, use):
+    with pytest.raises(InputError, match="whole number"):
+        use(collection)
 
 
 @pytest.mark.parametrize(

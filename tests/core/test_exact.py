@@ -143,3 +143,16 @@ def test_a_newer_analyser_makes_the_sweep_rebuild(calls, builder, monkeypatch):
     assert (len(calls["analyse"]), len(calls["embed"])) == (2, 1)
     assert export(collection) == before
     assert builder.sweep() == []
+
+
+def test_build_resumes_an_upgrade_that_was_cancelled(calls, builder, collection, monkeypatch):
+    add(collection, {"a": SENTENCES[9]})
+    monkeypatch.setattr("builder.language.VERSION", 999)
+    builder.runner.leave_to_others()
+    collection.rebuild(wait=False)
+    collection.cancel()
+    builder.sweep()
+    assert calls["analyse"] == [SENTENCES[9]]
+    assert collection.build().kind == "rebuild"
+    assert calls["analyse"] == [SENTENCES[9]] * 2
+    assert collection.build().kind == "build"
