@@ -7,7 +7,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from builder.language.analysis import Analysis, Heading, Passage, Question
-from builder.language.dispatch import by_language, extractor, language_of
+from builder.language.dispatch import extractor, language_of, term
 from builder.language.evidence import Kind, Mention
 from builder.language.keys import qualified
 from builder.language.layout import Layout, is_caption, lay_out
@@ -16,14 +16,15 @@ from builder.language.tables import read_fields, read_table
 
 def analyse(texts: Sequence[str]) -> list[Analysis]:
     """One analysis a text, each a function of that text alone."""
-    layouts = [lay_out(text) for text in texts]
-    passages = [passage for layout in layouts for passage in layout.passages]
-    for language, positions in by_language([passage.text for passage in passages]).items():
-        extractor(language).extract([passages[position] for position in positions])
-    return [_finish(layout) for layout in layouts]
+    return [_analyse(lay_out(text)) for text in texts]
 
 
-def _finish(layout: Layout) -> Analysis:
+def _analyse(layout: Layout) -> Analysis:
+    by_language: dict[str, list[Passage]] = {}
+    for passage in layout.passages:
+        by_language.setdefault(language_of(passage.text), []).append(passage)
+    for language in sorted(by_language):
+        extractor(language).extract(by_language[language])
     analysis = layout.analysis
     for rows in layout.tables:
         read_table(rows)
@@ -32,7 +33,7 @@ def _finish(layout: Layout) -> Analysis:
     analysis.headings = [Heading(level, passage.offset, _heading_name(passage)) for level, passage in layout.headings]
     analysis.opening = _opening(layout)
     analysis.mentions = list(dict.fromkeys(analysis.mentions))
-    analysis.terms = " ".join([term for passage in layout.passages for term in passage.terms])
+    analysis.terms = " ".join([word for passage in layout.passages for word in passage.terms])
     return analysis
 
 
@@ -51,12 +52,7 @@ def _heading_name(passage: Passage) -> Mention | None:
 
 def analyse_terms(spellings: Sequence[str], kind: Kind) -> list[Mention]:
     """Each spelling read as one whole name of that kind. A spelling with no letter or digit gets an empty key."""
-    spellings = [unicodedata.normalize("NFC", " ".join(spelling.split())) for spelling in spellings]
-    found: dict[int, Mention] = {}
-    for language, positions in by_language(spellings).items():
-        names = extractor(language).analyse_terms([spellings[position] for position in positions], kind)
-        found.update(zip(positions, names, strict=True))
-    return [found[position] for position in range(len(spellings))]
+    return [term(unicodedata.normalize("NFC", " ".join(spelling.split())), kind) for spelling in spellings]
 
 
 def parse_question(text: str) -> Question:

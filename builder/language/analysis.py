@@ -16,8 +16,7 @@ UNBOUND = TOPIC + "?"
 """First characters of names that mean nothing until resolved. `?` opens one that only an alias can resolve."""
 HEADED = Mention(TOPIC + "#", "", "entity")
 """The topic, if it is an entity that a title or a heading names."""
-OTHER = Mention("", "", "class")
-"""The broad class of a name that the text shows to be no person, organization or place."""
+MAX_DEFINITION_LENGTH = 280
 
 
 class Heading(Struct, frozen=True, array_like=True, gc=False):

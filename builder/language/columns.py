@@ -1,25 +1,21 @@
 """What a table's header, or the name of a field, says about the cells under it."""
 
 import re
-import tomllib
 from functools import lru_cache
-from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
+from builder.language.broad import ENGLISH, KOREAN, BroadClasses
 from builder.language.evidence import Mention
 from builder.language.keys import name_key
+from builder.language.wordlists import word_lists
 
-WORDS = {
-    name: frozenset(words.split())
-    for name, words in tomllib.loads(Path(__file__).with_name("columns.toml").read_text("utf-8")).items()
-}
-"""The lists of columns.toml."""
+WORDS = word_lists("columns.toml")
 
 _CODE = re.compile(r"(?i)\b(?:id|sku|code|zip|phone|fax|isbn|version)\b|코드|번호|버전|[사품학]번|연락처")
 _NAME_OF = re.compile(r"(?i)(\w.+?)(?:[ _]name|(?<![설서증수생])명| 이름| 명칭)")
-_BROAD = {"person": "인물", "organization": "조직", "place": "장소"}
 
 
 class Column(Struct, frozen=True):
@@ -41,12 +37,10 @@ def column(header: str) -> Column:
         return Column(key, "kind")
     of = None if key in WORDS["names"] | WORDS["first_names"] | WORDS["last_names"] else _NAME_OF.fullmatch(header)
     noun = name_key(of[1], False) if of else key
-    broad = next((broad_class(name, header) for name in _BROAD if noun in WORDS[name]), None)
+    broad = next((it for name, it in asdict(broad_classes(header)).items() if noun in WORDS[name]), None)
     proper = broad is not None or noun in WORDS["proper"]
     return Column(key, "name" if of or key in WORDS["names"] else "other", of[1] if of else "", proper, broad)
 
 
-def broad_class(name: str, header: str) -> Mention:
-    """Person, organization or place, in the header's language."""
-    word = name if header.isascii() else _BROAD[name]
-    return Mention(word, word, "class", (), "implied")
+def broad_classes(header: str) -> BroadClasses:
+    return ENGLISH if header.isascii() else KOREAN

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
 from typing import Protocol, cast
 
 from builder.language.analysis import Passage, Question
 from builder.language.evidence import Kind, Mention
+from builder.language.keys import predicate
 
 _HANGUL = re.compile("[가-힣]")
 _ENGLISH = re.compile(r" (?:is|was|are|were|an?|the|and|of|in) ")
@@ -17,7 +19,7 @@ class Extractor(Protocol):
     """What the `english` and `korean` packages both offer."""
 
     def extract(self, passages: Sequence[Passage]) -> None: ...
-    def analyse_terms(self, spellings: Sequence[str], kind: Kind) -> list[Mention]: ...
+    def term(self, spelling: str, kind: Kind) -> Mention: ...
     def parse_question(self, text: str) -> Question: ...
 
 
@@ -29,14 +31,11 @@ def language_of(text: str) -> str:
     return "english" if english > 1 and english >= len(_KOREAN.findall(text)) * 2 else "korean"
 
 
+@cache
 def extractor(language: str) -> Extractor:
     return cast(Extractor, import_module(f"builder.language.{language}"))
 
 
-def by_language(texts: Sequence[str]) -> dict[str, list[int]]:
-    """The positions of the texts in each language that occurs."""
-    groups: dict[str, list[int]] = {}
-    for position, text in enumerate(texts):
-        groups.setdefault(language_of(text), []).append(position)
-    # In a fixed order, or a chunk that holds both languages would be analysed differently in different batches.
-    return dict(sorted(groups.items()))
+def term(spelling: str, kind: Kind) -> Mention:
+    """The spelling as one whole name of that kind."""
+    return predicate(spelling) if kind == "property" else extractor(language_of(spelling)).term(spelling, kind)

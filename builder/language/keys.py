@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from hashlib import blake2b
 
 from builder.language.evidence import MAX_NAME_LENGTH, PROPERTY_PREFIX, Mention
@@ -52,6 +53,18 @@ def qualified(key: str, qualifier: str) -> str:
     return f"{key}({mark})" if mark else key
 
 
+def unqualified(name: str) -> str:
+    """The key within an identity: the `mercury` of `mercury(planet)`."""
+    return name.partition("(")[0]
+
+
+def abbreviates(short: str, full: str) -> bool:
+    """Whether the letters of `short` all stand in `full`, in order, with others between or around them."""
+    rest = iter(full)
+    return len(short) < len(full) and all(letter in rest for letter in short)
+
+
+@lru_cache(maxsize=1 << 13)
 def predicate(spelling: str) -> Mention:
     """The property of that spelling."""
     return Mention(PROPERTY_PREFIX + name_key(spelling, True), spelling[:MAX_NAME_LENGTH], "property")

@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-_WORDS = Path(__file__).parent / "english" / "words"
+from builder.language.wordlists import pairs, word_lists
 
 
 @cache
@@ -21,21 +21,8 @@ def tags() -> dict[str, str]:
     return dict(zip(fields, fields, strict=True))
 
 
-@cache
-def sections(name: str) -> dict[str, list[str]]:
-    """A word list's entries under each `[section]`. Commas and line ends part the entries."""
-    found: dict[str, list[str]] = {}
-    entries: list[str] = []
-    for line in (_WORDS / f"{name}.txt").read_text("utf-8").splitlines():
-        if line.startswith("["):
-            entries = found.setdefault(line[1:-1], [])
-        elif line and not line.startswith("#"):
-            entries.extend(entry.strip() for entry in line.split(",") if entry.strip())
-    return found
-
-
-def words(name: str, section: str) -> frozenset[str]:
-    return frozenset(sections(name)[section])
+def words(file: str, name: str) -> frozenset[str]:
+    return word_lists(f"english/words/{file}.toml")[name]
 
 
 def is_common_noun(word: str) -> bool:
@@ -58,8 +45,7 @@ def third_person(verb: str) -> str:
 
 @cache
 def _irregular() -> dict[str, str]:
-    plurals = sections("plurals")
-    return {word: word for word in plurals["unchanged"]} | dict(pair.split() for pair in plurals["irregular"])
+    return {word: word for word in words("plurals", "unchanged")} | pairs(words("plurals", "irregular"))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from builder.language.analysis import OTHER, TOPIC, UNBOUND, Analysis, Heading
+from builder.language.analysis import TOPIC, UNBOUND, Analysis, Heading
+from builder.language.broad import ENGLISH, OTHER
 from builder.language.document import Document
 from builder.language.evidence import Evidence, Mention, Statement
 
-_BROAD_CLASSES = frozenset(["person", "organization", "place"])
+_BROAD_CLASSES = frozenset([ENGLISH.person.name, ENGLISH.organization.name, ENGLISH.place.name])
 _NAMES_A_NODE = frozenset(["is_a", "alias", "relation"])
 """Kinds of statement whose object is a name."""
 
@@ -162,4 +163,4 @@ def _typed_heads(name: Mention, broad: Mention) -> tuple[str, ...]:
         return name.heads
     if broad == OTHER:
         return ()
-    return (broad.name,) if broad.name == "person" else (*name.heads, broad.name)
+    return (broad.name,) if broad == ENGLISH.person else (*name.heads, broad.name)

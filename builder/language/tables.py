@@ -5,8 +5,8 @@ import re
 from msgspec.structs import replace
 
 from builder.language.analysis import HEADED, Passage
-from builder.language.columns import WORDS, Column, broad_class, column
-from builder.language.dispatch import extractor, language_of
+from builder.language.columns import WORDS, Column, broad_classes, column
+from builder.language.dispatch import term
 from builder.language.evidence import PROPERTY_PREFIX, Kind, Mention, Value
 from builder.language.keys import name_key, predicate
 from builder.language.layout import Row
@@ -80,7 +80,7 @@ def _read_row(header: Row, columns: list[Column], row: Row) -> None:
         return
     cells[0].mention(subject)
     if person and person.kind == "entity":
-        cells[0].classify(person, broad_class("person", header.cells[min(used)].text))
+        cells[0].classify(person, broad_classes(header.cells[min(used)].text).person)
     if kind:
         _state("is_a", subject, None, kind, row)
     for at, cell in enumerate(cells):
@@ -113,7 +113,7 @@ def _class_of(header: Passage, it: Column) -> Mention | None:
 
 
 def _term(text: str, kind: Kind) -> Mention | None:
-    name = extractor(language_of(text)).analyse_terms([text], kind)[0]
+    name = term(text, kind)
     return name if name.name else None
 
 

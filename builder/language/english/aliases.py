@@ -8,6 +8,7 @@ from builder.language.english.names import anaphor
 from builder.language.english.sentence import PHRASE, Sentence
 from builder.language.english.tokens import CODES
 from builder.language.evidence import Mention
+from builder.language.keys import abbreviates
 from builder.language.lexicon import singular_phrase, tags
 
 _KNOWN_AS = re.compile(r'"?[,(]?r{0,2}(?P<verb>d)r?(?P<as>p)?t?"?(?P<name>E)=*+"?[,()]')
@@ -71,8 +72,7 @@ def _spelled_out(tokens: list[str], letters: str) -> Mention | None:
 
 def _has_letters(full: Mention, letters: str) -> bool:
     spelling = full.spelling.lower().removeprefix("the ")
-    rest = iter(spelling)
-    return spelling[0] == letters[0] and all(letter in rest for letter in letters)
+    return spelling[0] == letters[0] and (letters == spelling or abbreviates(letters, spelling))
 
 
 def _read_entry(sentence: Sentence, match: re.Match[str]) -> bool:

@@ -3,14 +3,13 @@
 import re
 from functools import lru_cache
 
+from builder.language.broad import ENGLISH
 from builder.language.english.tokens import CODES, Line
 from builder.language.evidence import MAX_NAME_LENGTH, Mention
 from builder.language.keys import name_key
 from builder.language.lexicon import is_common_noun, singular, words
 
-PERSON, ORGANIZATION, PLACE = (
-    Mention(name, name, "class", (), "implied") for name in ("person", "organization", "place")
-)
+PERSON, ORGANIZATION, PLACE = ENGLISH.person, ENGLISH.organization, ENGLISH.place
 
 EMPTY = words("nouns", "empty")
 RELATIONAL = words("nouns", "relational")
@@ -19,13 +18,13 @@ _PASSING = words("nouns", "passing")
 _CLASSIFYING = words("nouns", "classifying")
 _NOT_HEADS = words("nouns", "not heads")
 _FIXED = {tuple(phrase.split()) for phrase in words("nouns", "fixed")}
-_AFTER_A_NAME = frozenset(["language", "style", "era", "period", "area", "brand", "class"])
+_AFTER_A_NAME = words("nouns", "after a name")
 _PRIVATIVE = words("nouns", "privative")
 _PREFIX = re.compile("|".join(sorted(words("nouns", "prefixes"))))
 _BROAD = {noun: broad for broad in (PERSON, PLACE, ORGANIZATION) for noun in words("nouns", broad.name)}
-_PERSON_ENDINGS = ("ist", "man", "ician", "grapher", "person")
+_PERSON_ENDINGS = tuple(sorted(words("nouns", "person endings")))
 _NOT_PEOPLE = words("nouns", "not people")
-_RELATING_ENDINGS = ("al", "ic", "ar", "ary")
+_RELATING_ENDINGS = tuple(sorted(words("nouns", "relating endings")))
 _AFTER_HEAD = re.compile(r" (?:of|for|in|on|to|with|from|by|at|against|under|de|au|à|al|alla|con) | ?\(")
 _LONGEST_COMPOUND = 3
 _MOST_HEADS = 6
@@ -57,7 +56,6 @@ def _phrase_class(phrase: tuple[str, ...], shape: str) -> Mention | None:
         return common(" ".join(fixed)) if fixed in _FIXED else None
     kept = [head]
     for word, code, before in zip(phrase[-2::-1], shape[-2::-1], shape[-3::-1] + ".", strict=False):
-        # In "Tamil language film" and "Tudor style house", the word belongs to the name before it.
         if word in _PASSING or word in RELATIONAL or (word in _AFTER_A_NAME and before in "E="):
             break
         if code == "n" and before in "02":

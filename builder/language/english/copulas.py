@@ -2,7 +2,8 @@
 
 import re
 
-from builder.language.analysis import OTHER, TOPIC
+from builder.language.analysis import TOPIC
+from builder.language.broad import OTHER
 from builder.language.english.classes import AMBIGUOUS, EMPTY, PERSON, PLACE, RELATIONAL, broad_class, class_at
 from builder.language.english.objects import CLASS_OBJECT, relate_classes, relate_names
 from builder.language.english.sentence import Sentence
@@ -16,8 +17,7 @@ _COPULA = re.compile(rf"r?l?r?br{{0,2}}(?:(?P<article>[at]|2ot)?(?P<phrase>{_MOD
 _NEXT_NOUN = re.compile(r"(?:,?c|,|/)[at]?(?P<phrase>(?:[jgn]|d(?<![,c]d)){0,4}[ns])(?![ns'Ebw])")
 _SHARES_HEAD = re.compile(r"(?:,n){0,3}(?:,?c|/)[jn]{1,2}n(?!n)")
 _KINDS = words("nouns", "kinds")
-_AGENT_ENDINGS = ("er", "or", "ant", "ent", "ian", "ess")
-"""A "shooter" or a "sponsor" may or may not be a person."""
+_AGENT_ENDINGS = tuple(sorted(words("nouns", "agent endings")))
 
 
 def read_copula(sentence: Sentence, subject: Mention, position: int) -> int:

@@ -1,7 +1,6 @@
 """Texts that are one name from end to end: titles, headings, cells and glossary terms."""
 
 import re
-from collections.abc import Sequence
 
 from builder.language.analysis import Analysis, Passage
 from builder.language.english.chains import CHAIN, NameKind, cut
@@ -9,7 +8,6 @@ from builder.language.english.classes import EMPTY, common
 from builder.language.english.names import entity
 from builder.language.english.tokens import CODES, Line
 from builder.language.evidence import MAX_NAME_LENGTH, Kind, Mention
-from builder.language.keys import predicate
 from builder.language.lexicon import singular, singular_phrase, tags, words
 
 _BOILERPLATE = words("names", "headings")
@@ -126,13 +124,11 @@ def _line(text: str) -> Line:
     return Line(Passage(text, 0, Analysis()))
 
 
-def analyse_terms(spellings: Sequence[str], kind: Kind) -> list[Mention]:
-    """Each spelling as one name of that kind, spelled as given."""
-    if kind == "property":
-        return [predicate(spelling) for spelling in spellings]
+def term(spelling: str, kind: Kind) -> Mention:
+    """One class or entity, spelled as given."""
     if kind == "class":
-        return [common(spelling) for spelling in spellings]
-    return [entity(spelling, _line(spelling[:MAX_NAME_LENGTH]).shape or "_", "name")[0] for spelling in spellings]
+        return common(spelling)
+    return entity(spelling, _line(spelling[:MAX_NAME_LENGTH]).shape or "_", "name")[0]
 
 
 def latin_name(spelling: str) -> Mention | None:

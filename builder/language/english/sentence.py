@@ -1,32 +1,30 @@
 """One sentence, and the ways in which it records what it says."""
 
-from functools import lru_cache
-
 from msgspec.structs import replace
 
-from builder.language.analysis import NOT_A_PERSON, OTHER, TOPIC
+from builder.language.analysis import MAX_DEFINITION_LENGTH, NOT_A_PERSON, TOPIC
+from builder.language.broad import OTHER
 from builder.language.english.classes import PERSON, PLACE
 from builder.language.english.names import anaphor
 from builder.language.english.tokens import CODES, Line
 from builder.language.evidence import Mention, Value
-from builder.language.keys import predicate, qualified
-from builder.language.lexicon import is_common_noun, sections, tags, words
+from builder.language.keys import predicate, qualified, unqualified
+from builder.language.lexicon import is_common_noun, tags, words
 from builder.language.values import parse_value
+from builder.language.wordlists import pairs
 
 NAME = r'"?E=*+"?'
 PHRASE = r"[jn]{0,5}[ns]"
 BRACKET = r"(?:\([^()]{0,60}+(?:\([^()]{0,20}+\)[^()]{0,40}+){0,2}\))"
-_LONGEST_DEFINITION = 280
 
-_SAME = dict(entry.split(" = ") for entry in sections("verbs")["same"])
-_INVERSE = dict(entry.split(" = ") for entry in sections("verbs")["inverse"])
+_SAME = pairs(words("verbs", "same"))
+_INVERSE = pairs(words("verbs", "inverse"))
 _RANGES = dict.fromkeys(words("verbs", "to a person"), PERSON) | dict.fromkeys(words("verbs", "to a place"), PLACE)
 _WORKS = words("nouns", "works")
 _METACLASSES = words("nouns", "metaclasses")
 _OF_A_PERSON = words("verbs", "of a person")
 
 
-@lru_cache(maxsize=1 << 13)
 def _property(spelling: str) -> Mention:
     return predicate(_SAME.get(spelling, spelling))
 
@@ -81,7 +79,7 @@ class Sentence:
         # The film "Comedy" is a namesake of the class of comedies, and must not merge with it.
         is_work = (quoted or head in _WORKS) and subject.kind == "entity" and subject.name[0] != TOPIC
         if is_work and _is_ordinary(subject.spelling):
-            work = replace(subject, name=qualified(subject.name.partition("(")[0], head))
+            work = replace(subject, name=qualified(unqualified(subject.name), head))
             self.line.passage.shorten(subject.name, work)
             self.types[work.name] = OTHER
 
@@ -109,4 +107,4 @@ class Sentence:
         return True
 
     def define(self, subject: Mention) -> None:
-        self.state("definition", subject, None, self.line.text(self.start, self.end)[:_LONGEST_DEFINITION])
+        self.state("definition", subject, None, self.line.text(self.start, self.end)[:MAX_DEFINITION_LENGTH])

@@ -35,7 +35,7 @@ _INFINITIVE = re.compile(r"x(?<=px)(?![s.,])")
 _FINITE = re.compile("[bwlmd]")
 _ORDERS = words("verbs", "orders")
 _MASS_NOUNS = words("nouns", "mass")
-_MASS_ENDINGS = ("ing", "tion", "sion", "ity", "ism", "ics", "ogy", "ence", "ance", "ment", "ness", "ium", "ine", "is")
+_MASS_ENDINGS = tuple(sorted(words("nouns", "mass endings")))
 _NOUNS = str.maketrans("xzy", "nss")
 
 

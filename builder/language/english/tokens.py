@@ -19,10 +19,11 @@ from itertools import accumulate
 
 from builder.language.analysis import Passage
 from builder.language.evidence import Mention
-from builder.language.lexicon import sections, singular, tags, words
+from builder.language.lexicon import singular, tags, words
 from builder.language.values import MONTHS
+from builder.language.wordlists import word_lists
 
-_ABBREVIATIONS = "|".join(map(re.escape, sections("names")["abbreviations"]))
+_ABBREVIATIONS = "|".join(map(re.escape, sorted(words("names", "abbreviations"))))
 TOKEN = re.compile(
     r"([a-z]++(?=[ ,])|[,()]"
     r"|(?:https?://|www\.)\S*[^\s.,;)]"
@@ -91,14 +92,14 @@ class Line:
 
 @cache
 def closed_classes() -> dict[str, str]:
-    return {word: code for code, members in sections("grammar").items() for word in members}
+    return {word: code for code, members in word_lists("english/words/grammar.toml").items() for word in members}
 
 
 @cache
 def _name_words() -> dict[str, str]:
     lists = {"given names": "G", "demonyms": "D", "honorifics": "T", "ranks": "N", "company forms": "K"}
     lists |= dict.fromkeys(HEAD_SECTIONS, "H") | {"common abbreviations": "n"}
-    codes = {word: code for section, code in lists.items() for word in sections("names")[section]}
+    codes = {word: code for section, code in lists.items() for word in words("names", section)}
     codes |= {month.title().rstrip("."): "M" for month in MONTHS}
     return codes | {"Jr": "J", "Sr": "J", "Bros": "J", "Jan": "G", "US": "P", "IT": "P", "WHO": "P"}
 

@@ -2,6 +2,6 @@
 
 from builder.language.korean.passages import extract
 from builder.language.korean.questions import parse_question
-from builder.language.korean.terms import analyse_terms, covered_terms
+from builder.language.korean.terms import covered_terms, term
 
-__all__ = ["analyse_terms", "covered_terms", "extract", "parse_question"]
+__all__ = ["covered_terms", "extract", "parse_question", "term"]

@@ -4,12 +4,12 @@ import re
 
 from builder.language import english
 from builder.language.evidence import Mention
-from builder.language.keys import name_key, predicate
+from builder.language.keys import abbreviates, name_key, predicate
 from builder.language.korean import words
 from builder.language.korean.names import is_surname, surname_key
-from builder.language.korean.phrases import phrases
+from builder.language.korean.phrases import phrases, search_terms
 from builder.language.korean.sentences import Sentence, read
-from builder.language.korean.shapes import ORGANISATION
+from builder.language.korean.shapes import ORGANIZATION
 from builder.language.korean.units import Unit
 
 _HEREAFTER = re.compile(
@@ -52,7 +52,7 @@ def _before(text: str, position: int) -> tuple[Unit, ...]:
 
 def _shorten(sentence: Sentence, before: tuple[Unit, ...], short: str) -> None:
     """이하 "위원회"라 한다. A short name that sums up a list stands for none of its members."""
-    sentence.passage.terms += [term for phrase in phrases(short) for term in phrase.terms]
+    sentence.passage.terms += search_terms(short)
     full = before[-1].name if before else None
     if full is None:
         return
@@ -60,14 +60,9 @@ def _shorten(sentence: Sentence, before: tuple[Unit, ...], short: str) -> None:
     listed = len(short) > 1 and len(before) > 1 and before[-2].code in "&w"
     if listed and len(before) > 2 and before[-3].text.endswith(short):
         return
-    if _abbreviates(key, full.name) or (full.kind == "entity" and not listed and not short.endswith("등")):
+    if abbreviates(key, full.name) or (full.kind == "entity" and not listed and not short.endswith("등")):
         sentence.passage.shorten(key, full)
         sentence.passage.shorten("?" + key, full)
-
-
-def _abbreviates(short: str, full: str) -> bool:
-    letters = iter(full)
-    return len(short) < len(full) and all(letter in letters for letter in short)
 
 
 def _explain(sentence: Sentence, before: tuple[Unit, ...], aside: str) -> None:
@@ -87,11 +82,11 @@ def _explain(sentence: Sentence, before: tuple[Unit, ...], aside: str) -> None:
         len(codes) == 1
         and name.spelling.isascii()
         and name.spelling.isupper()
-        and units[0].broad is ORGANISATION
+        and units[0].broad is ORGANIZATION
         and len(last.name) > 4
     ):
         sentence.state("alias", name, None, last)
-    elif len(codes) == 1 and name.kind == "entity" and _abbreviates(last.name, name.name):
+    elif len(codes) == 1 and name.kind == "entity" and abbreviates(last.name, name.name):
         if name.name.endswith(last.name) or name.name.startswith(last.name):
             return
         sentence.state("alias", _as_kind(last, name), None, name)

@@ -6,11 +6,12 @@ from textwrap import shorten
 
 from msgspec.structs import replace
 
+from builder.language.analysis import MAX_DEFINITION_LENGTH
 from builder.language.evidence import Mention
 from builder.language.korean import words
-from builder.language.korean.phrases import noun_words, phrases
+from builder.language.korean.phrases import noun_words, units_of
 from builder.language.korean.sentences import Sentence, without_asides
-from builder.language.korean.shapes import ORGANISATION, is_action, is_proper
+from builder.language.korean.shapes import ORGANIZATION, is_action, is_proper
 from builder.language.korean.terms import term
 from builder.language.korean.units import Unit
 
@@ -20,7 +21,6 @@ _DEFINITION = re.compile(
     r"|^((?:\w{1,20} ){0,2}?\w{2,20}?)(?:이?란|이?라 ?함은)) "
     rf"((?:[^()]|\((?:[^()]|\([^()]{{0,100}}\)){{0,400}}\)){{2,1000}}?[을를]) (?:{_DEFINING.pattern})"
 )
-_MAX_DEFINITION = 280
 _LISTED = re.compile(r"[&w][PECTna]*g?$|[CT]wE[^o]*$|[&w]anl$|[PECTn][&w][^o]{0,8}[lr]M$|[PECTn][&w][^JK]{0,8}M$")
 _EXAMPLES = re.compile(r"((?:[PECT][&w]){0,12}[PECT])(eg?|wM)(?:nrM)?([CT])(?=([tsorwxy&l]|$))")
 _LISTING = re.compile(r"([CT])(?:gn)?([rl])((?:[PECTn][&w]){1,12}[PECT])e?sF")
@@ -34,7 +34,6 @@ _COPULA = re.compile(
 )
 _TITLE_BESIDE = re.compile(r"T(?=P)|(?<=P)T|(?<=Pn)T|(?<=PE)T")
 _QUOTING = re.compile('[은는] ["“]')
-_PARTS = ("일종", "하나", "종류")
 
 
 def find_kinds(sentence: Sentence) -> Mention | None:
@@ -91,7 +90,7 @@ def _definitions(sentence: Sentence) -> Mention | None:
 
 def _genus(definition: str) -> Unit | None:
     """The Y of "… Y를" or "… Y로서 … 것을", unless Y is one of a list: then the term is their union."""
-    units = [unit for phrase in phrases(without_asides(definition)) for unit in phrase.units]
+    units = units_of(without_asides(definition))
     position = len(units) - 2
     if position > 0 and units[position].text == "것":
         position = next((index - 1 for index in range(position, 0, -1) if units[index].text == "로서"), position)
@@ -105,7 +104,7 @@ def _genus(definition: str) -> Unit | None:
 
 def _define(sentence: Sentence, name: Mention | None, text: str) -> None:
     if name and name.name not in words.GENERAL:
-        sentence.state("definition", name, None, shorten(text, _MAX_DEFINITION, placeholder=" …"))
+        sentence.state("definition", name, None, shorten(text, MAX_DEFINITION_LENGTH, placeholder=" …"))
 
 
 def _sorting(sentence: Sentence, match: re.Match[str]) -> None:
@@ -208,7 +207,7 @@ def _copula(sentence: Sentence, match: re.Match[str]) -> None:
         return
     if last.mood or "K" in match[2][-1:] or match[2].endswith(("&", "w", "o")):
         return
-    if match[4] and units[match.end() - 3].text not in _PARTS:
+    if match[4] and units[match.end() - 3].text not in words.SORTS:
         return
     if match[5]:
         following = units[match.end() : match.end() + 1]
@@ -225,7 +224,7 @@ def _copula(sentence: Sentence, match: re.Match[str]) -> None:
     for member in (*others, child):
         _is_a(sentence, member.name, parent)
         if member.name and member.code == "E" and words.ending(parent.text, words.FIRMS):
-            sentence.passage.classify(member.name, ORGANISATION)
+            sentence.passage.classify(member.name, ORGANIZATION)
 
 
 def _titles(sentence: Sentence) -> None:

@@ -10,7 +10,7 @@ from builder.language.korean import words
 from builder.language.korean.morphemes import is_known_name, split_compound
 from builder.language.korean.shapes import (
     COMPANY_MARK,
-    ORGANISATION,
+    ORGANIZATION,
     PERSON,
     PLACE,
     broad_class,
@@ -28,8 +28,7 @@ from builder.language.korean.words import ending, is_sino_korean
 
 _MAX_CLASS_WORDS = 3
 _MAX_HEADS = 12
-_COMPANY_FORMS = ("주식회사", "유한회사", "사단법인", "재단법인")
-_BUSINESS = (words.TRADES & words.ORGANISATIONS) - words.BODIES - {"회사"} | words.LINES_OF_BUSINESS | words.COMPANIES
+_BUSINESS = (words.TRADES & words.ORGANIZATIONS) - words.BODIES - {"회사"} | words.LINES_OF_BUSINESS | words.COMPANIES
 
 
 @lru_cache(maxsize=1 << 16)
@@ -51,7 +50,7 @@ def nouns(run: tuple[Word, ...]) -> tuple[Unit, ...]:
 
 def _with_company_marks(run: tuple[Word, ...]) -> tuple[Word, ...]:
     """주식회사 누리온텍 and 누리온텍 주식회사 are read as ㈜누리온텍 is."""
-    at = next((position for position, word in enumerate(run) if word.text in _COMPANY_FORMS), None)
+    at = next((position for position, word in enumerate(run) if word.text in words.COMPANY_FORMS), None)
     if at is None:
         return run
     for name in (at + 1, at - 1):
@@ -74,7 +73,7 @@ def entity(run: Sequence[Word]) -> Unit:
     text = " ".join(word.text for word in run)
     spelling = text.replace(COMPANY_MARK, "").strip()
     return Unit(
-        "E", spelling, whole(spelling, run, "entity"), ORGANISATION if text != spelling else broad_class(run[-1])
+        "E", spelling, whole(spelling, run, "entity"), ORGANIZATION if text != spelling else broad_class(run[-1])
     )
 
 
@@ -86,7 +85,7 @@ def _tails(run: Sequence[Word], kind: Kind) -> list[str]:
         return []
     # The end of 고조 유방 or 찰스 다윈 is no kind of thing.
     if kind == "entity" and tag == "NNP" and parts[-1] == last:
-        known = ending(last, words.ORGANISATIONS) or ending(last, words.PLACES)
+        known = ending(last, words.ORGANIZATIONS) or ending(last, words.PLACES)
         return [known] if known else []
     cuts = range(max(1, len(parts) - _MAX_HEADS), len(parts))
     tails = ["".join(parts[cut:]) for cut in cuts if parts[cut - 1] not in words.DENYING]
@@ -178,7 +177,7 @@ def _continues(previous: Word, word: Word) -> bool:
             and not broad_class(other)
             and not _is_common_surname(previous, word)
         )
-    if broad_class(previous) is ORGANISATION:
+    if broad_class(previous) is ORGANIZATION:
         return False
     if device(word.text):
         return False
@@ -194,7 +193,7 @@ def _is_common_surname(*pair: Word) -> bool:
 
 def _with_head(run: Sequence[Word], end: int) -> int:
     """Takes in the common nouns that complete a name: 서울 중앙 지법, 인천 공항."""
-    reach = 1 if broad_class(run[end - 1]) is ORGANISATION else 2
+    reach = 1 if broad_class(run[end - 1]) is ORGANIZATION else 2
     for position in range(end, min(end + reach, len(run))):
         text = run[position].text
         if is_proper(run[position]) or text in words.EMPTY or is_title(text):

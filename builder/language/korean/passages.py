@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from builder.language.analysis import Passage
+from builder.language.broad import LAW
 from builder.language.evidence import Mention
 from builder.language.korean import words
 from builder.language.korean.aliases import find_aliases
 from builder.language.korean.kinds import find_kinds
 from builder.language.korean.names import is_surname, whole
-from builder.language.korean.phrases import noun_words, phrases
+from builder.language.korean.phrases import noun_words, search_terms, units_of
 from builder.language.korean.pronouns import bind_pronoun, next_subject
 from builder.language.korean.relations import find_relations
 from builder.language.korean.sentences import sentences
-from builder.language.korean.shapes import LAW
 from builder.language.korean.terms import term
 
 _ARTICLE = re.compile(r"(제 ?\d{1,4} ?[조장절편관](?:의\d{1,3})?)(?: *\(+(.{0,200}?)\)+$| +(?![^ ]*[따관의]))")
@@ -29,7 +29,7 @@ def extract(passages: Sequence[Passage]) -> None:
     for passage in passages:
         if passage.is_label and (name := _label(passage)):
             passage.subject = name
-            passage.terms += [term for phrase in phrases(passage.text) for term in phrase.terms]
+            passage.terms += search_terms(passage.text)
         else:
             _prose(passage)
 
@@ -71,7 +71,7 @@ def _label(passage: Passage) -> Mention | None:
         law = whole(text, (), "entity")
         passage.classify(law, LAW)
         return law
-    units = [unit for phrase in phrases(text.replace("(주)", "㈜")) for unit in phrase.units]
+    units = units_of(text.replace("(주)", "㈜"))
     if len(units) == 1 and units[0].name and not is_surname(units[0].name):
         if units[0].broad:
             passage.classify(units[0].name, units[0].broad)

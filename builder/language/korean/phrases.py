@@ -8,12 +8,12 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from builder.language.broad import LAW
 from builder.language.evidence import Mention
 from builder.language.korean import words
 from builder.language.korean.morphemes import morphemes
 from builder.language.korean.names import whole
 from builder.language.korean.reader import Reader
-from builder.language.korean.shapes import LAW
 from builder.language.korean.units import SIGN, Unit, Word
 
 _MAX_PHRASE = 200
@@ -63,6 +63,14 @@ def phrases(text: str) -> list[Phrase]:
     return [_read(part) for piece in pieces if piece for part in _short(piece)]
 
 
+def search_terms(text: str) -> list[str]:
+    return [term for phrase in phrases(text) for term in phrase.terms]
+
+
+def units_of(text: str) -> list[Unit]:
+    return [unit for phrase in phrases(text) for unit in phrase.units]
+
+
 def _short(piece: str) -> list[str]:
     """Kiwi's time and memory on unspaced text are safe only in small doses."""
     return [piece] if len(piece) <= _MAX_PHRASE else _DOSE.findall(piece)
@@ -110,7 +118,7 @@ def _set_apart(text: str, tail: str, units: list[Unit], terms: list[str]) -> Non
         title = text[1:-1].strip()
         name = whole(title, (), "entity")
         units.append(Unit("E", title, name, LAW if title.endswith(words.LAW_ENDINGS) else None) if name.name else SIGN)
-        terms += [term for phrase in phrases(title) for term in phrase.terms]
+        terms += search_terms(title)
     if tail:
         # Any noun will do to carry the particles, if it ends as they require.
         units += _read(("나무" if tail[0] in "는가를와로라란다였" else "책상") + tail).units[1:]

@@ -6,7 +6,7 @@ from builder.language.analysis import TOPIC
 from builder.language.evidence import Mention
 from builder.language.korean import words
 from builder.language.korean.sentences import Sentence
-from builder.language.korean.shapes import ORGANISATION, PERSON
+from builder.language.korean.shapes import ORGANIZATION, PERSON
 from builder.language.korean.units import Unit
 
 _PRONOUN = re.compile(
@@ -26,7 +26,7 @@ def bind_pronoun(sentence: Sentence, last: Mention | None) -> None:
     elif match["own"] or last is None:
         name = _COMPANY
     else:
-        name = last if broad in (None, ORGANISATION) else None
+        name = last if broad in (None, ORGANIZATION) else None
     unit = Unit("P" if match["person"] else "E", name.spelling, name) if name else Unit("n", match[0])
     sentence.units[:end] = [unit]
     sentence.codes = unit.code + sentence.codes[end:]

@@ -6,7 +6,7 @@ from builder.language.analysis import Question, Span
 from builder.language.evidence import MAX_NAME_LENGTH
 from builder.language.keys import name_key
 from builder.language.korean.morphemes import morphemes
-from builder.language.korean.phrases import phrases, plain
+from builder.language.korean.phrases import plain, search_terms
 
 _WORD = re.compile(r"\S{1,60}")
 _MAX_WORDS = 10
@@ -16,7 +16,7 @@ _STRETCH = 500
 def parse_question(text: str) -> Question:
     """A span starts with a word and ends with a word or before a particle, so 누리온텍은 offers 누리온텍."""
     text = plain(text)
-    terms = [term for phrase in phrases(" ".join(text.split())) for term in phrase.terms]
+    terms = search_terms(" ".join(text.split()))
     stops = {
         offset + start
         for offset in range(0, len(text), _STRETCH)

@@ -14,7 +14,6 @@ from builder.language.korean.units import SIGN, Unit, Word
 _NOMINAL = frozenset(["NNG", "NNP", "SL", "SH", "SN", "XPN", "XR", "NR", "NNB", "NP", "XSN"])
 _SEARCHED = frozenset(["NNG", "NNP", "SH", "SN", "XR", "NR", "VV", "VA"])
 _JOINING = frozenset(["+", "++", "#", "&", "-", "%", ".", COMPANY_MARK])
-_LOOSE_SUFFIXES = frozenset(["들", "님", "적", "간", "별", "상", "당", "씩", "쯤", "끼리", "째", "짜리", "여"])
 _PARTICLES = {
     **dict.fromkeys(["은", "는", "ᆫ"], "t"),
     **dict.fromkeys(["이", "가", "께서"], "s"),
@@ -26,11 +25,6 @@ _PARTICLES = {
     "의": "g",
 }
 _CONJUNCTIONS = frozenset([",", "·", "및", "또는", "혹은", "그리고"])
-_DENIALS = frozenset(["않", "못하", "아니하", "말", "없", "안", "못", "아니"])
-_REAL_ENDINGS = frozenset(["고", "며", "으며", "어야", "어", "는데", "지만", "으나"])
-_UNREAL_ENDINGS = frozenset(["겠", "면", "으면", "다면", "라면", "어라", "거라", "ᆸ시다", "읍시다"])
-_ASKING = ("까", "냐", "가", "나요", "까요", "가요", "세요", "시오")
-"""Endings of questions and orders."""
 _COUNTERS = re.compile("[가-힣]{1,2}|[A-Za-z]{1,3}|달러|유로|퍼센트|킬로.+|.*미터|리터")
 _REGNAL = re.compile(r"1?\d세")
 
@@ -66,7 +60,7 @@ class Reader:
             elif form in _CONJUNCTIONS:
                 position = self.add(Unit("&", form), position + 1)
             elif tag[0] == "M":
-                position = self.add(Unit("!" if form in _DENIALS else "a", form), position + 1)
+                position = self.add(Unit("!" if form in words.DENIALS else "a", form), position + 1)
             elif form in "\"'“”‘’":
                 self.flush()
                 position += 1
@@ -123,7 +117,7 @@ class Reader:
         form, tag, _, end = self.tokens[position]
         if tag in _NOMINAL:
             return form != "등" and not (
-                (tag == "XSN" or form == "님") and form in _LOOSE_SUFFIXES and self.ends_word(position)
+                (tag == "XSN" or form == "님") and form in words.LOOSE_SUFFIXES and self.ends_word(position)
             )
         _, before, start, _ = self.tokens[position - 1]
         if tag == "MM":  # 윤/일/록
@@ -182,7 +176,7 @@ class Reader:
         """Reads a verb with its endings and auxiliaries."""
         tokens = self.tokens
         form, tag, _, _ = tokens[position]
-        mood = "unreal" if tag == "VCN" or form in _DENIALS else ""
+        mood = "unreal" if tag == "VCN" or form in words.DENIALS else ""
         if tag == "VCP":
             self.add(Unit("y", form), position)
         elif not native and form == "시키":
@@ -197,10 +191,10 @@ class Reader:
                 code, ending = _ending_code(form, tag), form
                 if tag == "ETN" and form != "기" and self.text[tokens[position][3] :] in ("", "."):
                     code = "F"  # Reports end their sentences in a noun form: 생산함, 제조업체임.
-                if form in _UNREAL_ENDINGS or form.endswith(_ASKING):
+                if form in words.UNREAL_ENDINGS or form.endswith(words.ASKING):
                     mood = "unreal"
             elif tag[:2] == "VX" or (form == "하" and ending in ("어야", "도록", "게")):
-                if form in _DENIALS or ending not in _REAL_ENDINGS or form == "싶":
+                if form in words.DENIALS or ending not in words.REAL_ENDINGS or form == "싶":
                     mood = "unreal"
             elif form == "수" and code == "M" and tokens[position + 1][0] in ("있", "없"):
                 position += 1

@@ -1,15 +1,15 @@
 """Typed, directed relations and values, from the particles that mark each name's part in a clause."""
 
 import re
-from functools import lru_cache
 from itertools import product
 
+from builder.language.broad import LAW
 from builder.language.evidence import Mention
 from builder.language.keys import predicate
 from builder.language.korean import words
 from builder.language.korean.kinds import is_asserted
 from builder.language.korean.sentences import Sentence
-from builder.language.korean.shapes import LAW, ORGANISATION, PLACE
+from builder.language.korean.shapes import ORGANIZATION, PLACE
 from builder.language.korean.units import Unit
 from builder.language.values import parse_value
 
@@ -34,7 +34,6 @@ _AFFILIATION = re.compile(r"(?P<a>P)(?P<b>E)n?T|(?P<c>E)g?(?:T(?P<d>P)|(?P<e>P)n
 _LOCATED_IN = predicate("위치")
 _MEMBER_OF = predicate("소속")
 _HAS_PART = predicate("구성")
-_PARTS = ("부품", "구성품", "구성요소", "구성 요소")
 
 
 def find_relations(sentence: Sentence, last: Mention | None) -> Mention | None:
@@ -76,7 +75,7 @@ def _unmarked_roles(sentence: Sentence) -> None:
     verb = units[match.start("verb")]
     if match["noun"]:
         noun, other = units[match.start("noun")].text, units[match.start("other")]
-        if noun.endswith(_PARTS) and "g" in codes:
+        if noun.endswith(words.COMPONENTS) and "g" in codes:
             _relate(sentence, other, _HAS_PART, units[0])
         elif noun == "소속" and units[0].code in "PE":
             _relate(sentence, units[0], _MEMBER_OF, other)
@@ -84,7 +83,7 @@ def _unmarked_roles(sentence: Sentence) -> None:
     doer, things = ("doer", "thing") if match["doer"] else ("body", "things")
     body, particle = units[match.start(doer) : match.end(doer) + 1]
     # A firm or a team can take 에서 as its subject's particle, which otherwise marks a place.
-    is_body = body.broad is ORGANISATION or body.text.endswith("팀") or (body.code == "E" and not body.broad)
+    is_body = body.broad is ORGANIZATION or body.text.endswith("팀") or (body.code == "E" and not body.broad)
     if verb.text in words.TRANSITIVE and body.name and (particle.code == "s" or (particle.text == "에서" and is_body)):
         for thing in _members(sentence, *match.span(things)):
             sentence.state("relation", body.name, _property(verb.text, verb.native), thing)
@@ -101,7 +100,6 @@ def _topics(sentence: Sentence, end: int) -> list[Mention]:
     return _members(sentence, match.start(), end - 1)
 
 
-@lru_cache(maxsize=1 << 12)
 def _property(stem: str, native: bool, permitted: bool = False) -> Mention:
     """설립, 만들다. A permission is not the deed, so 설치할 수 있다 gives 설치(가능)."""
     return predicate(stem + "다" * native + "(가능)" * permitted)
@@ -254,7 +252,7 @@ def _beside_names(sentence: Sentence) -> None:
             _relate(sentence, owner, predicate(role.text), units[after.start(1)])
     for match in _AFFILIATION.finditer(codes):
         person, body = (next(match.start(group) for group in groups if match[group]) for groups in ("ade", "bc"))
-        if match["b"] or units[body].broad is ORGANISATION or match["e"]:
+        if match["b"] or units[body].broad is ORGANIZATION or match["e"]:
             _relate(sentence, units[person], _MEMBER_OF, units[body])
 
 

@@ -2,15 +2,14 @@
 
 from functools import lru_cache
 
+from builder.language.broad import KOREAN
 from builder.language.evidence import Mention
 from builder.language.korean import words
 from builder.language.korean.morphemes import is_coinage, is_known_name, is_verbal, reads_as_common
 from builder.language.korean.units import Word
 from builder.language.korean.words import ending, is_sino_korean
 
-PERSON, ORGANISATION, PLACE, LAW = (
-    Mention(word, word, "class", (), "implied") for word in ("인물", "조직", "장소", "법령")
-)
+PERSON, ORGANIZATION, PLACE = KOREAN.person, KOREAN.organization, KOREAN.place
 COMPANY_MARK = "㈜"
 _MAX_WORD_LENGTH = 30
 
@@ -53,7 +52,7 @@ def _is_headword(part: str) -> bool:
 
 
 def has_known_ending(text: str) -> bool:
-    return bool(ending(text, words.ORGANISATIONS) or ending(text, words.PLACES))
+    return bool(ending(text, words.ORGANIZATIONS) or ending(text, words.PLACES))
 
 
 def _is_company(word: Word) -> bool:
@@ -80,14 +79,14 @@ def is_public_body(text: str) -> bool:
 
 
 def broad_class(word: Word) -> Mention | None:
-    """Organisation or place, if the end of a name shows it."""
+    """Organization or place, if the end of a name shows it."""
     text = word.text
     if text in words.COUNTRIES or text in words.REGIONS or ending(text, words.PLACES):
         return PLACE
-    if ending(text, words.ORGANISATIONS) or text in words.STATE_BODIES or _is_company(word):
-        return ORGANISATION
-    if len(text) > 2 and text[-1] in words.PLACE_ENDINGS | words.ORGANISATION_ENDINGS and _starts_with_place(text):
-        return PLACE if text[-1] in words.PLACE_ENDINGS else ORGANISATION
+    if ending(text, words.ORGANIZATIONS) or text in words.STATE_BODIES or _is_company(word):
+        return ORGANIZATION
+    if len(text) > 2 and text[-1] in words.PLACE_ENDINGS | words.ORGANIZATION_ENDINGS and _starts_with_place(text):
+        return PLACE if text[-1] in words.PLACE_ENDINGS else ORGANIZATION
     return None
 
 

@@ -7,17 +7,12 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from builder.language.evidence import MAX_NAME_LENGTH, Kind, Mention
-from builder.language.keys import name_key, predicate
+from builder.language.keys import name_key
 from builder.language.korean.names import whole
 from builder.language.korean.phrases import noun_words, plain
 
 _LIST = re.compile(r" 및 | 또는 |, ?")
 _REMARK = re.compile(r" ?\([^()]{2,}\)$|;.*")
-
-
-def analyse_terms(spellings: Sequence[str], kind: Kind) -> list[Mention]:
-    """Each spelling read as one name."""
-    return [predicate(spelling) if kind == "property" else term(spelling, kind) for spelling in spellings]
 
 
 @lru_cache(maxsize=1 << 14)

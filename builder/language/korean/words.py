@@ -1,59 +1,61 @@
 """The word lists of words.toml."""
 
-import tomllib
-from pathlib import Path
+from builder.language.wordlists import word_lists
 
-_LISTS = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
+_LISTS = word_lists("korean/words.toml")
 
-
-def _words(name: str) -> frozenset[str]:
-    return frozenset(_LISTS[name].split())
-
-
-EMPTY = _words("empty")
-POINTING = _words("pointing")
-SHORT = _words("short")
-THINGS = _words("things")
-DEVICES = _words("devices")
-GENRES = _words("genres")
-MUTUAL = _words("mutual")
-TRANSITIVE = _words("transitive")
-FIRMS = _words("firms")
-AGREEMENTS = _words("agreements")
-DENYING = _words("denying")
-TITLES = _words("titles")
-HONORIFICS = _words("honorifics")
-TITLE_LINKS = _words("title_links")
-COMMON_SURNAMES = _words("common_surnames")
-MODIFYING = _words("modifying")
-OF_A_PLACE = _words("of_a_place")
-SURNAMES = _words("surnames")
-COUNTRIES = _words("countries")
-REGIONS = _words("regions")
-ORGANISATIONS = _words("organisations")
-BODIES = _words("bodies")
-SOLE_BODIES = _words("sole_bodies")
-SINO_KOREAN = frozenset(_LISTS["sino_korean"]) - {"\n"}
-TRADES = _words("trades")
-COMPLETING = _words("completing")
-ATTRIBUTES = _words("attributes")
-REPORTING = _words("reporting")
-COMPANIES = _words("companies")
-LINES_OF_BUSINESS = _words("lines_of_business")
-GIVING = _words("giving")
-GENERAL = _words("general")
-NATIONWIDE = tuple(sorted(_words("nationwide")))
-PLACES = _words("places")
-PLACE_ENDINGS = _words("place_endings")
-ORGANISATION_ENDINGS = _words("organisation_endings")
-LAW_ENDINGS = tuple(sorted(_words("law_endings")))
-METHODS = _words("methods")
-STATE_BODIES = _words("state_bodies")
-FORMULAIC = _words("formulaic")
-RELATIONAL = _words("relational")
-LIGHT = _words("light")
-DATED = _words("dated")
-PARTNERS = {particle: frozenset(verbs.split()) for particle, verbs in _LISTS["partners"].items()}
+EMPTY = _LISTS["empty"]
+POINTING = _LISTS["pointing"]
+SHORT = _LISTS["short"]
+THINGS = _LISTS["things"]
+DEVICES = _LISTS["devices"]
+GENRES = _LISTS["genres"]
+MUTUAL = _LISTS["mutual"]
+TRANSITIVE = _LISTS["transitive"]
+FIRMS = _LISTS["firms"]
+AGREEMENTS = _LISTS["agreements"]
+DENYING = _LISTS["denying"]
+TITLES = _LISTS["titles"]
+HONORIFICS = _LISTS["honorifics"]
+TITLE_LINKS = _LISTS["title_links"]
+COMMON_SURNAMES = _LISTS["common_surnames"]
+MODIFYING = _LISTS["modifying"]
+OF_A_PLACE = _LISTS["of_a_place"]
+SURNAMES = _LISTS["surnames"]
+COUNTRIES = _LISTS["countries"]
+REGIONS = _LISTS["regions"]
+ORGANIZATIONS = _LISTS["organizations"]
+BODIES = _LISTS["bodies"]
+SOLE_BODIES = _LISTS["sole_bodies"]
+SINO_KOREAN = frozenset("".join(_LISTS["sino_korean"]))
+TRADES = _LISTS["trades"]
+COMPLETING = _LISTS["completing"]
+ATTRIBUTES = _LISTS["attributes"]
+REPORTING = _LISTS["reporting"]
+COMPANIES = _LISTS["companies"]
+LINES_OF_BUSINESS = _LISTS["lines_of_business"]
+GIVING = _LISTS["giving"]
+GENERAL = _LISTS["general"]
+NATIONWIDE = tuple(sorted(_LISTS["nationwide"]))
+PLACES = _LISTS["places"]
+PLACE_ENDINGS = _LISTS["place_endings"]
+ORGANIZATION_ENDINGS = _LISTS["organization_endings"]
+LAW_ENDINGS = tuple(sorted(_LISTS["law_endings"]))
+METHODS = _LISTS["methods"]
+STATE_BODIES = _LISTS["state_bodies"]
+FORMULAIC = _LISTS["formulaic"]
+RELATIONAL = _LISTS["relational"]
+LIGHT = _LISTS["light"]
+DATED = _LISTS["dated"]
+LOOSE_SUFFIXES = _LISTS["loose_suffixes"]
+DENIALS = _LISTS["denials"]
+REAL_ENDINGS = _LISTS["real_endings"]
+UNREAL_ENDINGS = _LISTS["unreal_endings"]
+ASKING = tuple(sorted(_LISTS["asking"]))
+COMPANY_FORMS = _LISTS["company_forms"]
+SORTS = _LISTS["sorts"]
+COMPONENTS = tuple(sorted(_LISTS["components"]))
+PARTNERS = {name.removeprefix("partner "): verbs for name, verbs in _LISTS.items() if name.startswith("partner ")}
 
 
 def is_sino_korean(word: str) -> bool:
