@@ -1,27 +1,22 @@
 """What holds throughout one document: its subject, its names' broad classes and its short names."""
 
-import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 from msgspec.structs import replace
 
 from builder.language.analysis import HEADED, NOT_A_PERSON, TOPIC, UNBOUND, Analysis
+from builder.language.broad import ENGLISH, LAW, ORGANIZATIONS, PEOPLE
 from builder.language.evidence import Mention
-from builder.language.keys import name_key, qualified, unaccented
+from builder.language.keys import name_key, qualified, unaccented, unqualified
+from builder.language.short_forms import is_same, model_key, short_keys
 
-_PERSON = "person"
-_PEOPLE = (_PERSON, "인물")
-_ORGANIZATIONS = ("organization", "조직")
-_COMPANY = re.compile(r"(\w{3,}) \w.* (?:Inc|Ltd|Co|Corp|LLC|PLC|GmbH)\.?")
-_MODEL = re.compile(r"(?<![^ ])[A-Z]{1,4}-?\d{2,5}[A-Z]?(?![^ ])")
-"""The X200 of "Aero X200"."""
-_SUFFIXES = frozenset(["Jr.", "Sr.", "Jr", "Sr"])
 _LONGEST_CHAIN = 4
 
 
 class Document:
-    """`names` maps each key that stands for another name here to that name."""
+    """By key: `mentions` holds each name's first mention, `types` its broad class, `kinds` the classes that the text
+    puts it under, and `names` the other name that it stands for here. `headed` holds the keys that headings name.
+    """
 
     __slots__ = ("headed", "kinds", "mentions", "names", "subject", "types")
 
@@ -45,7 +40,7 @@ class Document:
         self._follow_chains()
         self.subject = self.subject and self.names.get(self.subject.name, self.subject)
         self._note_kinds(analyses)
-        self.headed = {it.name.name.partition("(")[0] for one in analyses for it in one.headings if it.name}
+        self.headed = {unqualified(it.name.name) for one in analyses for it in one.headings if it.name}
 
     def _find_subject(self, first: Analysis) -> Mention | None:
         """What the title names, or else the subject of the opening sentence."""
@@ -72,47 +67,41 @@ class Document:
             title = replace(opening, name=qualified(name_key(front, True), region), spelling=front)
         if key != title.name:
             self._rename(key, title)
-        if opening and opening.name != title.name and _is_same(opening, title):
+        if opening and opening.name != title.name and is_same(opening, title):
             self._rename(opening.name, title)
         return title
 
     def _is_address(self, front: str, region: str, key: str, opening: Mention) -> bool:
-        broad = self.types.get(opening.name)
-        if opening.name not in (key, name_key(front, True)) or " of " in region:
-            return False
-        return broad is not None and broad.name == "place"
+        is_place = self.types.get(opening.name) == ENGLISH.place
+        return is_place and opening.name in (key, name_key(front, True)) and " of " not in region
 
     def _rename(self, key: str, name: Mention) -> None:
         self.names[key] = name
         if key in self.types:
             self.types[name.name] = self.types[key]
 
-    def _join_short_forms(self) -> None:
-        """Part of a person's, company's or model's name, or a name without accents, if only one shortens to it."""
+    def _fuller_names(self) -> dict[str, list[Mention]]:
+        """The names that each key could be short for, or could be without their accents."""
         fuller: dict[str, list[Mention]] = {}
-        subject = self.subject
-        for key, kind in self.types.items():
-            if kind.name == _PERSON and (person := self.mentions.get(key)) and " " in person.spelling:
-                for short in _short_forms(person.spelling):
-                    fuller.setdefault(short, []).append(self.names.get(key, person))
-            body = self.mentions.get(key) if kind.name in _ORGANIZATIONS else None
-            if body and (company := _COMPANY.fullmatch(body.spelling)):
-                fuller.setdefault(_key(company[1]), []).append(self.names.get(key, body))
-        if (
-            subject
-            and subject.kind == "entity"
-            and " " in subject.spelling
-            and (model := _MODEL.search(subject.spelling))
-        ):
-            fuller.setdefault(_key(model[0]), []).append(subject)
+        for key, broad in self.types.items():
+            if name := self.mentions.get(key):
+                for short in short_keys(name.spelling, broad):
+                    fuller.setdefault(short, []).append(self.names.get(key, name))
+        if self.subject and (model := model_key(self.subject)):
+            fuller.setdefault(model, []).append(self.subject)
         for key, name in self.mentions.items():
             if not key.isascii() and name.kind == "entity" and unaccented(key) != key:
                 fuller.setdefault(unaccented(key), []).append(name)
+        return fuller
+
+    def _join_short_forms(self) -> None:
+        """A short form joins the document's subject if it can, or else the only name that shortens to it."""
+        fuller, subject = self._fuller_names(), self.subject
         for short in fuller.keys() & self.mentions.keys() - self.names.keys():
             names, broad = fuller[short], self.types.get(short)
             if self.mentions[short].kind != "entity" or (subject and subject.name == short):
                 continue
-            if broad and broad.name != _PERSON and broad != self.types.get(names[0].name):
+            if broad not in (None, ENGLISH.person, self.types.get(names[0].name)):
                 continue
             if subject and any(name.name == subject.name for name in names):
                 self.names[short] = subject
@@ -143,55 +132,17 @@ class Document:
         """What a name that points back stands for, in a section about `topic`."""
         if name := self.names.get(key):
             return name
-        if topic is None or key[0] != TOPIC:
-            return None
+        return topic if topic and key[0] == TOPIC and self._fits(key, topic) else None
+
+    def _fits(self, key: str, topic: Mention) -> bool:
         wanted, broad = key[1:], self.types.get(topic.name)
         if key == HEADED.name:
-            fits = topic.kind == "entity" and topic.name.partition("(")[0] in self.headed
-            fits = fits and (broad is None or broad.name != "법령")  # A statute lists the figures of other things.
-        elif wanted == NOT_A_PERSON:
-            fits = broad is None or broad.name != _PERSON
-        elif wanted == _PERSON:
-            fits = broad.name in _PEOPLE if broad else topic.kind == "entity" and not topic.heads
-        else:
-            fits = wanted in ("", topic.name.partition("(")[0], *topic.heads) or wanted in self.kinds.get(
-                topic.name, ()
-            )
-            fits = fits or (wanted == "company" and broad is not None and broad.name in _ORGANIZATIONS)
-        return topic if fits else None
-
-
-def _is_same(opening: Mention, title: Mention) -> bool:
-    """Whether the opening sentence's subject is the title in other words."""
-    if opening.name.partition("(")[0] == title.name.partition("(")[0]:
-        return True
-    if opening.kind != "entity" or title.kind != "entity":
-        return False
-    ours, theirs = (name.spelling.replace(",", " ").split() for name in (opening, title))
-    if theirs[: len(ours)] == ours != theirs:
-        # "Anne" for "Anne of Cleves" and "Bellas Artes" for "Bellas Artes station", not "Acme" for "Acme Report".
-        return theirs[len(ours)].islower() or title.spelling.startswith(opening.spelling + ",")
-    numbers = [{word for word in words if word.isdigit() or not word.strip("IVX")} for words in (ours, theirs)]
-    if all(numbers) and numbers[0].isdisjoint(numbers[1]):
-        return False
-    if len(theirs) == 1:
-        return theirs[0] in (ours[0], ours[-1])
-    # "Frank Wright Tuttle" for "Frank Tuttle".
-    shared = {word for word in ours if word[0].isupper() and word != "The"}.intersection(theirs)
-    # "Maximilian George" for "Max George".
-    if ours[-1] == theirs[-1] and len(theirs[0]) > 2 and ours[0].startswith(theirs[0]) and ours[0] != "The":
-        return True
-    return len(shared) > 1 and (ours[0] == theirs[0] or ours[-1] == theirs[-1] or set(theirs) <= set(ours))
-
-
-def _short_forms(spelling: str) -> set[str]:
-    words = [word for word in spelling.partition(",")[0].partition(" of ")[0].split() if word not in _SUFFIXES]
-    if not words:
-        return set()
-    forms = {words[0], words[-1], " ".join(words[-2:]), f"{words[0]} {words[-1]}"} - {spelling}
-    return set(map(_key, forms))
-
-
-@lru_cache(maxsize=1 << 14)
-def _key(spelling: str) -> str:
-    return name_key(spelling, True)
+            # A statute lists the figures of other things.
+            return topic.kind == "entity" and unqualified(topic.name) in self.headed and broad != LAW
+        if wanted == NOT_A_PERSON:
+            return broad != ENGLISH.person
+        if wanted == ENGLISH.person.name:
+            return broad in PEOPLE if broad else topic.kind == "entity" and not topic.heads
+        if wanted == "company" and broad in ORGANIZATIONS:
+            return True
+        return wanted in ("", unqualified(topic.name), *topic.heads, *self.kinds.get(topic.name, ()))

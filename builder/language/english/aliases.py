@@ -11,13 +11,16 @@ from builder.language.evidence import Mention
 from builder.language.keys import abbreviates
 from builder.language.lexicon import singular_phrase, tags
 
-_KNOWN_AS = re.compile(r'"?[,(]?r{0,2}(?P<verb>d)r?(?P<as>p)?t?"?(?P<name>E)=*+"?[,()]')
-_SHORT_FORM = re.compile(r'\("?(?P<short>E)=*+"?[),;]')
+_KNOWN_AS = re.compile(r'"?[,(]?r{0,2}(?P<verb>d)r?(?P<as>p)?t?"?(?P<name>E)=*+"?[,()]')  # , also known as Acme,
+_SHORT_FORM = re.compile(r'\("?(?P<short>E)=*+"?[),;]')  # (WHO)
+# , a Dutch firm (the "Supplier")
 _DEFINED_TERM = re.compile(r'(?:,a[E=jn]{0,5}n)?\((?:[rdnp,]{0,4})t?"t?(?P<short>E)=*"\)')
+# The term "Vessel" means
 _DEFINITION = re.compile(r'(?:tn|[at])?(?:"(?P<quoted>[^"]{1,8})"|(?P<plain>E=*|[jn]{0,4}[ns]))(?=[bwsm])')
+# Boiler: a vessel that
 _ENTRY = re.compile(rf"(?P<term>E={{0,2}}|n{{0,2}}[ns])[:-][aF](?P<phrase>{PHRASE})(?=k|[dg][p4])")
 _DEFINES = re.compile(r"(?:shall )?(?:means?|refers? to|(?:is|are) defined as) ")
-_DEFINED_KIND = re.compile(rf"[wsmvbdp]{{1,3}}[aq](?P<phrase>{PHRASE})(?![ns',c|])")
+_DEFINED_KIND = re.compile(rf"[wsmvbdp]{{1,3}}[aq](?P<phrase>{PHRASE})(?![ns',c|])")  # means any craft
 
 
 def read_other_name(sentence: Sentence, name: Mention, position: int) -> None:

@@ -21,10 +21,11 @@ CHAIN = re.compile(
 )
 """Capitalised words and the small words between them. `cut` decides where the names in it part."""
 _PARTS = re.compile(r"([op]t?|[c'4at]|,[1Q]?(?=N))")
+# French President Charles de Gaulle
 _TITLED = re.compile(
     r"(?P<before>.*?)Q{0,2}(?:(?P<honorific>[TN]*T)(?=[GPIJQ])|[TN]*N(?=[GPI][^,]|G$))(?P<name>[^HKo4]*(?:o.*)?)"
 )
-_OFFICE = re.compile(r"Q?T+|N")
+_OFFICE = re.compile(r"Q?T+|N")  # Managing Director
 _NO_NAME = re.compile(r"[FMIRKTN1]+0?|[QD]?[TN]+|H")
 
 

@@ -12,15 +12,17 @@ from builder.language.english.sentence import BRACKET, Sentence
 from builder.language.evidence import Mention
 from builder.language.lexicon import third_person, words
 
+# and was also born and raised
 _VERB = re.compile(
     r"(?P<link>,?c|,?k|,)?r{0,2}(?P<auxiliary>l?r?b|l|m)?r{0,2}(?P<verb>[dwgv])(?:[c,]r?(?P<second>d(?=p)|(?<=wc)w))?r?"
 )
+# (since 1990); in the same year
 _SKIPPED = re.compile(rf"{BRACKET}|[p4o](?:[athq]?[jns012Y]{{0,3}}[nsY]|@=*)(?![ns'E\"])")
+# has a flow rate of 120; has 450 employees; has a compressor
 _HAVING = re.compile(
     r"(?P<link>,?c)?(?P<have>l)(?:a(?P<measure>[jn]{0,2}n)o(?=[0$])|(?P<count>0)s(?=[.,c])|(?=an{1,3}[.,c]))"
 )
-_OFFICE = re.compile(r"t?[j1]?no")
-"""As in "served as the first mayor of Oslo"."""
+_OFFICE = re.compile(r"t?[j1]?no")  # the first mayor of
 _EMPTY_VERBS = words("verbs", "empty")
 _WITH_A_CLASS = words("verbs", "with a class")
 

@@ -13,9 +13,10 @@ from builder.language.lexicon import singular, words
 
 # A participle may come before the nouns but not after one, or "a film starring two actors" would be an actor.
 _MODIFIERS = r'(?:[jrdgAY012QDNTH"/-]|E=*+|(?<=[j=E])[,c](?=[jE])|n(?=[nsjE/-])){0,10}'
+# was also a Danish poet; is in
 _COPULA = re.compile(rf"r?l?r?br{{0,2}}(?:(?P<article>[at]|2ot)?(?P<phrase>{_MODIFIERS}[ns])(?![ns'])|(?P<where>p))")
-_NEXT_NOUN = re.compile(r"(?:,?c|,|/)[at]?(?P<phrase>(?:[jgn]|d(?<![,c]d)){0,4}[ns])(?![ns'Ebw])")
-_SHARES_HEAD = re.compile(r"(?:,n){0,3}(?:,?c|/)[jn]{1,2}n(?!n)")
+_NEXT_NOUN = re.compile(r"(?:,?c|,|/)[at]?(?P<phrase>(?:[jgn]|d(?<![,c]d)){0,4}[ns])(?![ns'Ebw])")  # and painter
+_SHARES_HEAD = re.compile(r"(?:,n){0,3}(?:,?c|/)[jn]{1,2}n(?!n)")  # and pop band
 _KINDS = words("nouns", "kinds")
 _AGENT_ENDINGS = tuple(sorted(words("nouns", "agent endings")))
 

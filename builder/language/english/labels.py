@@ -5,7 +5,7 @@ import re
 from builder.language.analysis import Analysis, Passage
 from builder.language.english.chains import CHAIN, NameKind, cut
 from builder.language.english.classes import EMPTY, common
-from builder.language.english.names import entity
+from builder.language.english.names import Named, entity
 from builder.language.english.tokens import CODES, Line
 from builder.language.evidence import MAX_NAME_LENGTH, Kind, Mention
 from builder.language.lexicon import singular, singular_phrase, tags, words
@@ -18,29 +18,29 @@ _GENRE = re.compile(rf"(?i)(?<=\w)(?<!\ba)(?<!\bthe)(?: [-–]|:)? (?:{'|'.join(
 _GENRE_ENDS = frozenset(genre.split()[-1].lower() for genre in words("names", "genres"))
 _COMMON_PHRASE = re.compile(r"[jnxdgv]{0,4}[nsxzyg](?:o[jnx]{0,2}[nsxzy])?")
 _PROPER_PHRASE = re.compile(r"[A-Z0-9](?:[A-Z0-9atopcf4&'/-]|,(?=[K1N]))*")
-_DATED = re.compile(r" ?(?:\([^()]*\) )?(?:was|is an? (?:\d{4}|[A-Z]))")
+_DATED = re.compile(r" ?(?:\([^()]*\) )?(?:was|is an? (?:\d{4}|[A-Z]))")  # Comedy (1930) was; Comedy is a 1930
 _LONGEST_TITLE = 24
 _LONGEST_LABEL = 10
 """In tokens. A longer heading or cell is a sentence."""
 
 
-def read_title(line: Line, body: str) -> tuple[Mention | None, Mention | None]:
-    """What a title names, and its broad class. It is a kind of thing if `body` also writes it in lower case."""
+def read_title(line: Line, body: str) -> Named | None:
+    """What a title names. It is a kind of thing if `body` also writes it in lower case."""
     text = line.passage.text
     if len(line.words) > _LONGEST_TITLE or singular_phrase(text.lower()) in _BOILERPLATE:
-        return None, None
+        return None
     # An article about a work or a firm goes on to use its name. A heading in Title Case or CAPITALS need not.
     if len(line.words) > 1 and text not in body and body and not line.passage.qualifier and is_ordinary(line):
         is_plural = CODES[line.words[-1].lower()] in "sz" and " of " not in text
         if (is_plural or text.isupper()) and line.words[-1].title() not in body:
             lowered = _line(text.lower())
             if _is_common(lowered) and singular(lowered.words[-1]) not in EMPTY and "H" not in line.shape:
-                return common(singular_phrase(text.lower())), None
+                return Named(common(singular_phrase(text.lower())))
     if _is_common(line) and not line.passage.qualifier:
         noun = singular_phrase(text.lower())
         # Sentence case shows it too: "Heat pumps".
         if line.shape[-1].islower() or (_is_lowered(noun, text, body) and not _is_named(text, body)):
-            return common(noun), None
+            return Named(common(noun))
     return _proper(line)
 
 
@@ -59,20 +59,19 @@ def without_genre(line: Line) -> Line:
     return _line(line.passage.text[: genre.start()]) if genre else line
 
 
-def read_heading(line: Line, body: str) -> tuple[Mention | None, Mention | None]:
+def read_heading(line: Line, body: str) -> Named | None:
     """Ordinary words in Title Case or CAPITALS are a proper name only if `body` also writes them so."""
-    if numbering := _NUMBERING.match(line.passage.text):
-        line = _line(line.passage.text[numbering.end() :])
+    line = _unnumbered(line)
     text = line.passage.text
     if not is_ordinary(line):
         return read_label(line)
     if len(line.words) > 1 and _PROPER_PHRASE.fullmatch(line.shape) and text in body and not text.isupper():
         return _proper(line)
-    name, broad = read_label(_line(text.lower()) if text.isupper() else line)
-    if name and name.kind == "class":
+    named = read_label(_line(text.lower()) if text.isupper() else line)
+    if named and named.name.kind == "class":
         last = singular(line.words[-1].lower())
-        return (None if last in EMPTY or last in _BOILERPLATE else name), None
-    return (name, broad) if broad or (name and name.heads) else (None, None)
+        return None if last in EMPTY or last in _BOILERPLATE else named
+    return named if named and (named.broad or named.name.heads) else None
 
 
 def is_ordinary(line: Line) -> bool:
@@ -85,22 +84,20 @@ def is_ordinary(line: Line) -> bool:
     )
 
 
-def read_label(line: Line) -> tuple[Mention | None, Mention | None]:
-    """What a heading or a cell names, if it is one name, and its broad class."""
-    if numbering := _NUMBERING.match(line.passage.text):
-        line = _line(line.passage.text[numbering.end() :])
+def read_label(line: Line) -> Named | None:
+    """What a heading or a cell names, if it is one name."""
+    line = _unnumbered(line)
     noun = singular_phrase(line.passage.text.lower().rstrip(":"))
     if not line.words or len(line.words) > _LONGEST_LABEL or noun.rstrip(" 0123456789") in _BOILERPLATE:
-        return None, None
+        return None
     # Capitals prove nothing here, so ordinary words name a class, unless one of them makes a name: "State Bank".
     if _is_common(line) and not (len(line.shape) > 1 and line.shape[-1] in "HK") and "G" not in line.shape:
-        name, broad = _proper(line)
-        if broad:
-            return name, broad
-        return (None if noun in EMPTY else common(noun)), None
+        if (named := _proper(line)) and named.broad:
+            return named
+        return None if noun in EMPTY else Named(common(noun))
     if _PROPER_PHRASE.fullmatch(line.shape) and line.shape.strip("0Y1MWFRI-/") and line.shape != "Q":
         return _proper(line)
-    return None, None
+    return None
 
 
 def _is_common(line: Line) -> bool:
@@ -110,14 +107,19 @@ def _is_common(line: Line) -> bool:
     return bool(_COMMON_PHRASE.fullmatch("".join(CODES[word.lower()] for word in line.words)))
 
 
-def _proper(line: Line) -> tuple[Mention | None, Mention | None]:
+def _proper(line: Line) -> Named | None:
     """The whole text as an entity, less an honorific that running text would also lose."""
     start, end = 0, len(line.words)
     kind: NameKind = "name" if line.shape != "Q" and _PROPER_PHRASE.fullmatch(line.shape) else "quoted"
     if line.shape[0] in "TNQ" and CHAIN.fullmatch(line.shape) and cut(line.shape)[0][1:] == (end, "person"):
         start, end, kind = cut(line.shape)[0]
-    name, broad = entity(line.text(start, end), line.shape[start:end], kind)
-    return (name, broad) if name.name else (None, None)
+    named = entity(line.text(start, end), line.shape[start:end], kind)
+    return named if named.name.name else None
+
+
+def _unnumbered(line: Line) -> Line:
+    numbering = _NUMBERING.match(line.passage.text)
+    return _line(line.passage.text[numbering.end() :]) if numbering else line
 
 
 def _line(text: str) -> Line:
@@ -128,7 +130,7 @@ def term(spelling: str, kind: Kind) -> Mention:
     """One class or entity, spelled as given."""
     if kind == "class":
         return common(spelling)
-    return entity(spelling, _line(spelling[:MAX_NAME_LENGTH]).shape or "_", "name")[0]
+    return entity(spelling, _line(spelling[:MAX_NAME_LENGTH]).shape or "_", "name").name
 
 
 def latin_name(spelling: str) -> Mention | None:
@@ -137,6 +139,7 @@ def latin_name(spelling: str) -> Mention | None:
     if len(spelling) < 2 or not line.words or len(line.words) > _LONGEST_LABEL:
         return None
     if not spelling.islower():
-        return _proper(line)[0] if line.shape.strip("FRIW0Y") else None
+        named = _proper(line) if line.shape.strip("FRIW0Y") else None
+        return named.name if named else None
     noun = singular_phrase(spelling)
     return common(noun) if len(noun) > 3 and noun not in EMPTY and _is_common(line) else None

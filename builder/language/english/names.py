@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from msgspec import Struct
+
 from builder.language.analysis import TOPIC
 from builder.language.english.chains import CHAIN, NameKind, cut
 from builder.language.english.classes import ORGANIZATION, PERSON, PLACE, common
@@ -16,6 +18,7 @@ _PERSON = re.compile(
     r"|G+R?ot?[^H]+|G+R|G+tQ"  # Anne of Cleves, Henry VIII, Peter the Great
     r"|[GP][^Ho,]*(?:o[^,]*)?,[1Q]?N.*|N[GP]R?(?:o.*)?"  # John, 2nd Earl of Mar; Queen Anne
 )
+# What would make a title only the start of a longer name
 _LONGER = re.compile(r"[PQGHRJK=]|f+[PQG]|,1?No|(?<=[GR])o[PQG]")
 _NUMBERED = re.compile(r"Q|[PQ](?:[0RF]|I.?)")
 """The codes of "Figure 3" and "Exhibit A"."""
@@ -36,10 +39,24 @@ _HEADS = {
 }
 
 
-def mark_names(line: Line, title: tuple[list[str], Mention] | None) -> None:
+class Named(Struct, frozen=True, gc=False):
+    """A name, and its broad class if its words show one."""
+
+    name: Mention
+    broad: Mention | None = None
+
+
+class Title(Struct, frozen=True, gc=False):
+    """The entity that a chunk's title names, and its tokens."""
+
+    words: list[str]
+    name: Mention
+
+
+def mark_names(line: Line, title: Title | None) -> None:
     """Record each name under its first token, and overwrite it in the shape. A title is taken whole."""
     if title:
-        _mark_title(line, *title)
+        _mark_title(line, title.words, title.name)
     if "Officer" in line.words:
         _mark_chiefs(line)
     shape, analysis = line.shape, line.passage.analysis
@@ -55,16 +72,16 @@ def mark_names(line: Line, title: tuple[list[str], Mention] | None) -> None:
                 codes[start:end] = "n".rjust(end - start, "j")
                 continue
             if before in "tqaY" and kind != "quoted" and (found := _after_determiner(line, start, end)):
-                start, name, broad = *found, None
+                start, named = found[0], Named(found[1])
             elif kind == "none" or (end - start == 1 and kind != "quoted" and line.words[start] in _NEVER_ALONE):
                 continue
             else:
-                name, broad = entity(line.text(start, end), shape[start:end], kind)
-            if name.name:
+                named = entity(line.text(start, end), shape[start:end], kind)
+            if (name := named.name).name:
                 line.names[start] = name
                 codes[start:end] = "E".ljust(end - start, "=")
-                if broad:
-                    analysis.types.setdefault(name.name, broad)
+                if named.broad:
+                    analysis.types.setdefault(name.name, named.broad)
                 if kind == "surname":
                     analysis.surnames.append(name.name)
     line.shape = "".join(codes)
@@ -85,7 +102,7 @@ def _after_determiner(line: Line, start: int, end: int) -> tuple[int, Mention] |
     shape, before, word = line.shape, line.shape[start - 1], line.words[start]
     if before == "Y":
         is_event = line.words[end - 1] in _EVENTS and shape[start - 2 : start - 1] == "t"
-        return (start - 1, entity(line.text(start - 1, end), shape[start - 1 : end], "name")[0]) if is_event else None
+        return (start - 1, entity(line.text(start - 1, end), shape[start - 1 : end], "name").name) if is_event else None
     if end - start == 1:
         # "the Company" points back at a name.
         noun = word.lower()
@@ -122,8 +139,8 @@ def anaphor(noun: str) -> Mention:
 
 
 @lru_cache(maxsize=1 << 16)
-def entity(spelling: str, codes: str, kind: NameKind) -> tuple[Mention, Mention | None]:
-    """The entity of that spelling, and its broad class if its words show one."""
+def entity(spelling: str, codes: str, kind: NameKind) -> Named:
+    """The entity of that spelling. Its key is empty if it names only a part of a document: "Figure 3"."""
     if not spelling.replace(" ", "").isalpha():
         spelling = _LOOSE_MARK.sub(r"\1", spelling)
     spelling = " ".join(spelling.split())[:MAX_NAME_LENGTH]
@@ -148,7 +165,7 @@ def entity(spelling: str, codes: str, kind: NameKind) -> tuple[Mention, Mention 
         heads, broad = _read_head(spelling.split(), codes)
     elif _PERSON.fullmatch(codes) or '"' in codes:
         broad = PERSON
-    return Mention(key, spelling, "entity", heads), broad
+    return Named(Mention(key, spelling, "entity", heads), broad)
 
 
 def _read_head(parts: list[str], codes: str) -> tuple[tuple[str, ...], Mention | None]:

@@ -9,9 +9,10 @@ from builder.language.english.classes import class_at
 from builder.language.english.sentence import BRACKET, PHRASE, Sentence
 from builder.language.evidence import Mention
 
-CLASS_OBJECT = re.compile(rf"[at]?(?P<phrase>{PHRASE})(?![nsoE'])")
-_DESCRIPTION = r'[atqh]?(?:[jnsA1TNQ]|(?<!p)Y|E=*+(?=[jnQ]{0,4}[nsTN]"?E)){0,6}(?:(?<=n),(?="))?'
+CLASS_OBJECT = re.compile(rf"[at]?(?P<phrase>{PHRASE})(?![nsoE'])")  # a heat pump
+_DESCRIPTION = r'[atqh]?(?:[jnsA1TNQ]|(?<!p)Y|E=*+(?=[jnQ]{0,4}[nsTN]"?E)){0,6}(?:(?<=n),(?="))?'  # the Danish poet
 _NAME_OBJECT = re.compile(rf"{_DESCRIPTION}\"?(?P<name>E)=*+(?:[,.]?\")?+(?![ns']|j[ns]){BRACKET}?")
+# 3 May 1901; 1901; $40; 120 L/min
 _VALUE = re.compile(r"@=*|Y(?![-nsjE/])|r?(?P<amount>\$?02?(?:%|[ns_](?![ns/])|[ns_IP]/[ns_v])?)(?![-0nsjE/o])")
 _LISTED = re.compile(r",?c|,")
 _NEW_CLAUSE = re.compile(r"r?[bwldv]")

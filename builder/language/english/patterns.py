@@ -13,22 +13,25 @@ from builder.language.evidence import Mention
 
 _ITEM = rf"(?:t?{NAME}(?:\([^()]{{1,8}}\))?(?![ns'])|a?{PHRASE}(?![nsoE'\"]))"
 _ITEMS = re.compile(rf"(?P<item>{_ITEM})(?P<link>,?[c|]|,)?")
-_EXAMPLES = re.compile(r"s,?(?P<cue>qp|p|r)(?=[atjns\"E])")
+_EXAMPLES = re.compile(r"s,?(?P<cue>qp|p|r)(?=[atjns\"E])")  # metals such as; cities, including
+# iron, tin and other metals
 _OTHERS = re.compile(rf"(?<![jdgnA])(?P<items>(?:{_ITEM},){{0,6}}{_ITEM}),?[c|]q(?P<kind>[jn]{{0,3}}s)(?![ns])")
+# Our products include; two types of fuel:
 _LISTING = re.compile(r"(?:u(?P<ours>[jn]{0,3}s)|(?:ub)?[tq2j]{0,3}(?P<types>s)o(?P<kind>[jn]{0,2}[ns]))[v:]")
 _KIND = re.compile(r"[jn]{0,3}s$")
 _AFTER_NAME = re.compile(r"E=*+\"?(?=[(,])")
-_DESCRIBED = re.compile(r"n\"?E")
+_DESCRIBED = re.compile(r"n\"?E")  # poet Ann Lee
 _NOUNS_BEFORE = re.compile(r"[jn]{0,3}n$")
+# (3 May 1901, Oslo - 1980)
 _LIFE = re.compile(r"(?<=[(;,d])(?P<born>@=*|Y)(?:[,p][E=,]{1,9})?(?:-(?P<died>@=*|Y)(?:[,p][E=,]{1,9})?\)|(?=[p);]))")
-_APPOSITION = re.compile(r",(?P<article>[at])?(?P<phrase>(?:[j1]|E=*){0,3}n{1,3})(?P<next>[o,.])")
-_SECOND_NOUN = re.compile(r"s[po4c][atqjE=]*$")
+_APPOSITION = re.compile(r",(?P<article>[at])?(?P<phrase>(?:[j1]|E=*){0,3}n{1,3})(?P<next>[o,.])")  # , a Danish poet,
+_SECOND_NOUN = re.compile(r"s[po4c][atqjE=]*$")  # parts of the
 _MODIFIES = re.compile(r"=*+[nsj']")
 _WAS = re.compile(r"(?:,[^,]{0,12})?,?b")
 _LONGEST_BRACKET = 60
 _CUES = frozenset(["such", "including", "especially", "notably"])
-_STILL_TO_COME = re.compile(r"[jnsE=,]{1,12}(?:[c|][jnsE=]{1,4})?[bvl]")
-_ADDRESS = re.compile(r",E=*+(?![ns']|,?[c|]t?E)")
+_STILL_TO_COME = re.compile(r"[jnsE=,]{1,12}(?:[c|][jnsE=]{1,4})?[bvl]")  # apples and pears are
+_ADDRESS = re.compile(r",E=*+(?![ns']|,?[c|]t?E)")  # , Oregon
 
 
 def read_patterns(sentence: Sentence) -> None:

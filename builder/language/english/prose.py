@@ -7,14 +7,13 @@ from builder.language.analysis import TOPIC, Passage
 from builder.language.english.aliases import read_definition
 from builder.language.english.classes import class_at
 from builder.language.english.labels import is_ordinary, read_heading, read_label, read_title, without_genre
-from builder.language.english.names import mark_names
+from builder.language.english.names import Named, Title, mark_names
 from builder.language.english.patterns import read_patterns
 from builder.language.english.sentence import Discourse, Sentence
 from builder.language.english.subjects import read_subject
 from builder.language.english.tagging import settle_verbs, split_sentences
 from builder.language.english.terms import token_terms
 from builder.language.english.tokens import Line
-from builder.language.evidence import Mention
 
 _COMPOUND = re.compile(r"j?n{1,5}[ns](?![nsE])")
 _PHRASE = re.compile(r"j?n{0,5}[ns](?![nsE])")
@@ -26,34 +25,31 @@ _SHORT_SENTENCE = 8
 _LONGEST_SENTENCE = 200
 """In tokens. A longer run is a list or a fault of conversion, and gives names but no statements."""
 
-Title = tuple[list[str], Mention]
-
 
 def extract(passages: Sequence[Passage]) -> None:
-    """Fill each passage's analysis. The passages of one chunk must be in order, with no other chunk's between them."""
+    """Record the names, statements and search terms of one chunk's passages."""
     title: Title | None = None
-    titled = None
     for position, passage in enumerate(passages):
         line = Line(passage)
         if not line.words:
             continue
         passage.terms += token_terms(line.words)
         if passage.is_title:
-            named = without_genre(line)
-            _name_label(passage, *read_title(named, _body(passages, position)))
+            bare = without_genre(line)
+            _name_label(passage, read_title(bare, _body(passages, position)))
             if passage.subject and passage.subject.kind == "entity":
-                title, titled = (named.words, passage.subject), passage.analysis
+                title = Title(bare.words, passage.subject)
         elif passage.is_heading:
-            _name_label(passage, *read_heading(line, _body(passages, position)))
+            _name_label(passage, read_heading(line, _body(passages, position)))
         elif passage.is_label:
-            _name_label(passage, *read_label(line))
+            _name_label(passage, read_label(line))
         elif _UNMARKED_HEADING.fullmatch(line.shape) and passage.text.isupper() and is_ordinary(line):
-            if name := read_heading(line, "")[0]:
-                passage.mention(name)
+            if heading := read_heading(line, ""):
+                passage.mention(heading.name)
             continue
         # A label that is no name may be a sentence. If it is short or all in capitals, those are typography.
         if not passage.is_label or (not passage.subject and len(line.words) > 3 and _LOWER_CASE.search(line.shape)):
-            _read_prose(line, title if passage.analysis is titled else None)
+            _read_prose(line, title)
 
 
 def _body(passages: Sequence[Passage], position: int) -> str:
@@ -62,10 +58,11 @@ def _body(passages: Sequence[Passage], position: int) -> str:
     return " ".join(other.text for other in passages[position + 1 : position + 4] if other.analysis is analysis)
 
 
-def _name_label(passage: Passage, name: Mention | None, broad: Mention | None) -> None:
-    passage.subject = name
-    if name and broad:
-        passage.classify(name, broad)
+def _name_label(passage: Passage, named: Named | None) -> None:
+    if named:
+        passage.subject = named.name
+        if named.broad:
+            passage.classify(named.name, named.broad)
 
 
 def _read_prose(line: Line, title: Title | None) -> None:

@@ -11,8 +11,10 @@ from builder.language.english.sentence import BRACKET, PHRASE, Sentence
 from builder.language.evidence import Mention
 from builder.language.lexicon import singular, words
 
+# Later,; In 1901; Born in Oslo,
 _OPENER = r"(?:r,?|[p4][^,bdwlk]{1,10},|p[@Y]=*|(?P<fronted>d[p4][^bwlk]{1,16}?),(?=[eit]))?"
-_DESCRIBED = r"t?(?:E=*+(?=[jn]{0,3}[nTN]E))?[njTNQ]{0,3}"
+_DESCRIBED = r"t?(?:E=*+(?=[jn]{0,3}[nTN]E))?[njTNQ]{0,3}"  # the Danish poet
+# A pronoun, a name, "her father" or a noun phrase; then any aside; then a verb.
 _SUBJECT = re.compile(
     rf"{_OPENER}(?:(?P<pronoun>[eiu])|{_DESCRIBED}\"?(?P<name>E)=*+\"?"
     rf"|(?P<owner>h|E=*+')j?(?P<role>n),?(?:(?P<kin>E)=*+)?|(?P<article>[atq])?(?P<phrase>{PHRASE}))"
@@ -22,8 +24,9 @@ _SUBJECT = re.compile(
 _INTRODUCED = re.compile(
     rf'{_DESCRIBED}"?(?P<name>E)=*+"?(?=[(,"]|E|t?o?E)(?:{BRACKET}|[^bwlk(;eiuh]){{1,32}}?(?:,[ei])?(?=b[rat2])'
 )
-_SEVERAL = re.compile(r"(?:t?E=*+,){0,8}t?E=*+,?ct?E=*+(?=b)")
+_SEVERAL = re.compile(r"(?:t?E=*+,){0,8}t?E=*+,?ct?E=*+(?=b)")  # Acme, Helix and Borealis are
 _PLURAL = re.compile(r"[jn]{0,3}s")
+# Pumps and valves are machines
 _SEVERAL_KINDS = re.compile(r"(?:[jn]{0,3}s,){0,8}[jn]{0,3}s,?c[jn]{0,3}s(?=b[jn]{0,3}s[.kp4d])")
 _ATTRIBUTES = words("nouns", "attributes")
 _GENERIC_ARTICLES = ("", "a", "an", "every", "each", "all")

@@ -17,7 +17,7 @@ _HEREAFTER = re.compile(
 )
 _LABEL = re.compile(r"^(?:영어|영문|약칭|줄여서|한자): ?|^(?:약칭|줄여서) ")
 _LATIN = re.compile(r"[A-Za-z][A-Za-z0-9 .&'-]{1,80}")
-_TITLED = re.compile("P[nE]{0,2}T|Pn")
+_TITLED = re.compile("P[nE]{0,2}T|Pn")  # 신동빈 롯데 회장; 신동빈 씨
 _LOOK_BACK = 150
 
 

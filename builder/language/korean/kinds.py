@@ -21,18 +21,18 @@ _DEFINITION = re.compile(
     r"|^((?:\w{1,20} ){0,2}?\w{2,20}?)(?:이?란|이?라 ?함은)) "
     rf"((?:[^()]|\((?:[^()]|\([^()]{{0,100}}\)){{0,400}}\)){{2,1000}}?[을를]) (?:{_DEFINING.pattern})"
 )
+# The codes before the last member of a list
 _LISTED = re.compile(r"[&w][PECTna]*g?$|[CT]wE[^o]*$|[&w]anl$|[PECTn][&w][^o]{0,8}[lr]M$|[PECTn][&w][^JK]{0,8}M$")
-_EXAMPLES = re.compile(r"((?:[PECT][&w]){0,12}[PECT])(eg?|wM)(?:nrM)?([CT])(?=([tsorwxy&l]|$))")
-_LISTING = re.compile(r"([CT])(?:gn)?([rl])((?:[PECTn][&w]){1,12}[PECT])e?sF")
-"""과일로는 사과, 배 등이 있다."""
-_SORTING = re.compile(r"[CT]t((?:[CT][&w]){0,12}[CT])e?([lr])F-?")
-_ENTRY = re.compile(r"C-[^tw]{1,40}(?<!&)[orls]Mn?(C)-?")
-"""A glossary's 보일러: 물을 데우는 장치."""
-_APPOSITION = re.compile(r"([CT])yM([PEC])(?=[tsorwxlg&]|(?<=[PE])$)")
+_EXAMPLES = re.compile(r"((?:[PECT][&w]){0,12}[PECT])(eg?|wM)(?:nrM)?([CT])(?=([tsorwxy&l]|$))")  # 사과, 배 등의 과일
+_LISTING = re.compile(r"([CT])(?:gn)?([rl])((?:[PECTn][&w]){1,12}[PECT])e?sF")  # 과일로는 사과, 배 등이 있다
+_SORTING = re.compile(r"[CT]t((?:[CT][&w]){0,12}[CT])e?([lr])F-?")  # 펌프는 원심펌프와 기어펌프로 나뉜다
+_ENTRY = re.compile(r"C-[^tw]{1,40}(?<!&)[orls]Mn?(C)-?")  # 보일러: 물을 데우는 장치
+_APPOSITION = re.compile(r"([CT])yM([PEC])(?=[tsorwxlg&]|(?<=[PE])$)")  # 금융기관인 국민은행
 _COPULA = re.compile(
-    r"(?:a(?=[PE]))?((?:[PECT][&w]){0,6}[PECT])t((?:[^t]{0,60}?M)??[^ts!]{0,20}?)([CT])(?:y[FJ]|(ga?nyF|[ng]ay?F|nQyF|gQyF)|(r))"
+    r"(?:a(?=[PE]))?(?P<children>(?:[PECT][&w]){0,6}[PECT])t(?P<modifiers>(?:[^t]{0,60}?M)??[^ts!]{0,20}?)(?P<parent>[CT])"
+    r"(?:y[FJ]|(?P<one_of>ga?nyF|[ng]ay?F|nQyF|gQyF)|(?P<as>r))"  # 이다; 의 일종이다; 로서
 )
-_TITLE_BESIDE = re.compile(r"T(?=P)|(?<=P)T|(?<=Pn)T|(?<=PE)T")
+_TITLE_BESIDE = re.compile(r"T(?=P)|(?<=P)T|(?<=Pn)T|(?<=PE)T")  # 배우 전지현; 신동빈 회장
 _QUOTING = re.compile('[은는] ["“]')
 
 
@@ -42,7 +42,7 @@ def find_kinds(sentence: Sentence) -> Mention | None:
     defined = _definitions(sentence) if _DEFINING.search(sentence.text) else None
     if "P" in codes:
         _titles(sentence)
-    if not is_asserted(sentence):
+    if not sentence.is_asserted:
         return defined
     if "e" in codes or "wM" in codes:
         _examples(sentence)
@@ -62,10 +62,6 @@ def find_kinds(sentence: Sentence) -> Mention | None:
     if not defined and (match := _COPULA.match(codes)):
         _copula(sentence, match)
     return defined
-
-
-def is_asserted(sentence: Sentence) -> bool:
-    return not sentence.text.endswith("?") and not sentence.text.startswith(("만약", "만일", "가령"))
 
 
 def _is_a(sentence: Sentence, child: Mention | None, parent: Unit) -> None:
@@ -110,7 +106,7 @@ def _define(sentence: Sentence, name: Mention | None, text: str) -> None:
 def _sorting(sentence: Sentence, match: re.Match[str]) -> None:
     """A는 C에 해당한다. C는 A와 B로 나뉜다, which is also said of parts, so each must end as C does."""
     topic, verb = sentence.units[0], sentence.units[match.end(2)]
-    members = sentence.units[match.start(1) : match.end(1) : 2]
+    members = sentence.listed(match, 1)
     if match[2] == "l" and verb.text == "해당" and not verb.mood and len(members) == 1:
         _is_a(sentence, topic.name, members[0])
     elif match[2] == "r" and verb.text in ("나뉘", "나누", "구분", "분류") and verb.mood != "unreal":
@@ -121,7 +117,7 @@ def _sorting(sentence: Sentence, match: re.Match[str]) -> None:
 
 def _listing(sentence: Sentence, match: re.Match[str]) -> None:
     """With 에는 the list may be of parts, unless it is called one of 종류 or a member ends as the parent does."""
-    parent, members = sentence.units[match.start(1)], sentence.units[match.start(3) : match.end(3) : 2]
+    parent, members = sentence.units[match.start(1)], sentence.listed(match, 3)
     if match.start(2) > match.end(1):
         are_kinds = sentence.units[match.start(2) - 1].text == "종류"
     else:
@@ -135,7 +131,7 @@ def _examples(sentence: Sentence) -> None:
     units, codes = sentence.units, sentence.codes
     for match in _EXAMPLES.finditer(codes):
         parent = units[match.start(3)]
-        members = units[match.start(1) : match.end(1) : 2]
+        members = sentence.listed(match, 1)
         if match[2] == "wM" and units[match.start(2) + 1].text != "같":
             continue
         if parent.name is None or parent.faint or (match[1] in "CT" and match[2] != "wM"):
@@ -198,28 +194,28 @@ def _appositions(sentence: Sentence) -> None:
 def _copula(sentence: Sentence, match: re.Match[str]) -> None:
     """A는 C이다, A는 C의 일종이다, A는 C로(서) …, A는 법인으로 한다."""
     units = sentence.units
-    *others, child = units[match.start(1) : match.end(1) : 2]
-    parent, last = units[match.start(3)], units[match.end() - 1]
+    *others, child = sentence.listed(match, "children")
+    parent, last = units[match.start("parent")], units[match.end() - 1]
     # In "A 및 B 시설은" the first is not whole, and "A와 B는 동료이다" tells of the pair.
-    if others and (match[5] or " " in child.text or parent.text in words.MUTUAL):
+    if others and (match["as"] or " " in child.text or parent.text in words.MUTUAL):
         return
     if parent.text in words.REPORTING or child.text in words.ATTRIBUTES or _QUOTING.search(sentence.text):
         return
-    if last.mood or "K" in match[2][-1:] or match[2].endswith(("&", "w", "o")):
+    if last.mood or "K" in match["modifiers"][-1:] or match["modifiers"].endswith(("&", "w", "o")):
         return
-    if match[4] and units[match.end() - 3].text not in words.SORTS:
+    if match["one_of"] and units[match.end() - 3].text not in words.SORTS:
         return
-    if match[5]:
+    if match["as"]:
         following = units[match.end() : match.end() + 1]
         stipulated = parent.text.endswith("법인") and [(u.text, u.code, u.mood) for u in following] == [("하", "F", "")]
-        plain = match[1] in "PE" and last.text == "로서" and "yF" in sentence.codes
+        plain = match["children"] in "PE" and last.text == "로서" and "yF" in sentence.codes
         introduced = plain or [unit.text for unit in following] == [","]
         if not (stipulated or introduced):
             return
         if stipulated and child.name and child.name.kind == "class":
             # True of the one 공단 that this statute sets up, so it holds only where that is a short name.
             child = replace(child, name=replace(child.name, name="?" + child.name.name))
-    if not others and not match[5] and "M" in match[2] and last.code == "F" and match[1] == "C":
+    if not others and not match["as"] and "M" in match["modifiers"] and last.code == "F" and match["children"] == "C":
         _define(sentence, child.name, sentence.text)
     for member in (*others, child):
         _is_a(sentence, member.name, parent)

@@ -7,10 +7,9 @@ from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
-from builder.language.korean.words import is_sino_korean
+from msgspec import Struct
 
-Morpheme = tuple[str, str, int, int]
-"""Form, tag, start and end. The form can differ from the text between the offsets."""
+from builder.language.korean.words import is_sino_korean
 
 _BEAM = 5.0
 """Kiwi's default of 8 takes a fifth longer and changes one noun or particle in a thousand."""
@@ -21,6 +20,14 @@ _STUCK = re.compile("(?<=..)(?:[는를을의에]|에서|에게|으로|때문)$")
 _AFTER_SIGN = re.compile("(?<=[㈜#+\"'”’])(?:[은는이가을를의와과로에]|으로|에서)(?= |$)")
 """A particle that Kiwi, with no word before it, would take for a noun."""
 _LOADING = threading.Lock()
+
+
+class Morpheme(Struct, frozen=True, gc=False):
+    form: str
+    """It can differ from the text between the offsets."""
+    tag: str
+    start: int
+    end: int
 
 
 @cache
@@ -50,12 +57,12 @@ def morphemes(text: str) -> list[Morpheme]:
     for token in tokens:
         form, start, end = token.form, token.start, token.end
         if not token.oov:
-            found.append((form, token.tag, start, end))
+            found.append(Morpheme(form, token.tag, start, end))
         elif not text[end : end + 1].isalnum() and (stuck := _stuck_particle(form)):
             cut = end - len(stuck)
-            found += [(text[start:cut], "NNP", start, cut), (stuck, "JX", cut, end)]
+            found += [Morpheme(text[start:cut], "NNP", start, cut), Morpheme(stuck, "JX", cut, end)]
         else:
-            found.append((form, "NNP" if len(form) != 2 else token.tag, start, end))
+            found.append(Morpheme(form, "NNP" if len(form) != 2 else token.tag, start, end))
     return found
 
 
@@ -89,7 +96,7 @@ def split_compound(form: str, tag: str) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def is_known_name(word: str) -> bool:
     """Whether Kiwi reads the word alone as one proper noun, as it may fail to in a sentence."""
-    return [tag for _, tag, _, _ in morphemes(word)] == ["NNP"]
+    return [it.tag for it in morphemes(word)] == ["NNP"]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -113,7 +120,7 @@ def is_verbal(noun: str) -> bool:
 
 def is_coinage(word: str) -> bool:
     """Whether the word is no familiar common noun."""
-    return [tag for _, tag, _, _ in morphemes(word)] != ["NNG"] or _score(word) < _RARE
+    return [it.tag for it in morphemes(word)] != ["NNG"] or _score(word) < _RARE
 
 
 def _score(text: str) -> float:

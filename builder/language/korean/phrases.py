@@ -80,13 +80,13 @@ def noun_words(text: str) -> list[Word]:
     """Every word of a text that is one name, whatever Kiwi takes its morphemes for."""
     found: list[Word] = []
     reached = -1
-    for _, tag, start, end in morphemes(text):
-        part = text[max(start, reached) : end]
-        if start > reached:
-            found.append(Word(part, ((part, tag),)))
+    for it in morphemes(text):
+        part = text[max(it.start, reached) : it.end]
+        if it.start > reached:
+            found.append(Word(part, ((part, it.tag),)))
         elif part:
-            found[-1] = Word(found[-1].text + part, (*found[-1].parts, (part, tag)))
-        reached = max(reached, end)
+            found[-1] = Word(found[-1].text + part, (*found[-1].parts, (part, it.tag)))
+        reached = max(reached, it.end)
     return found
 
 
@@ -102,7 +102,7 @@ def _read(text: str) -> Phrase:
     return Phrase(
         tuple(units),
         "".join([unit.code for unit in units]),
-        tuple([u for u in units if u.name and not u.faint]),
+        tuple([unit for unit in units if unit.name and not unit.faint]),
         tuple(terms),
     )
 

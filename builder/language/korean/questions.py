@@ -18,10 +18,10 @@ def parse_question(text: str) -> Question:
     text = plain(text)
     terms = search_terms(" ".join(text.split()))
     stops = {
-        offset + start
+        offset + it.start
         for offset in range(0, len(text), _STRETCH)
-        for form, tag, start, _ in morphemes(text[offset : offset + _STRETCH])
-        if tag[0] in "JS" or tag in ("VCP", "XSN", "NNB") or len(form) > 1
+        for it in morphemes(text[offset : offset + _STRETCH])
+        if it.tag[0] in "JS" or it.tag in ("VCP", "XSN", "NNB") or len(it.form) > 1
     }
     found = list(_WORD.finditer(text))
     ends = [[end for end in range(word.start() + 1, word.end()) if end in stops] + [word.end()] for word in found]

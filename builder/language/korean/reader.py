@@ -9,7 +9,7 @@ from builder.language.korean import words
 from builder.language.korean.morphemes import Morpheme, morphemes, split_compound
 from builder.language.korean.names import nouns
 from builder.language.korean.shapes import COMPANY_MARK, is_proper
-from builder.language.korean.units import SIGN, Unit, Word
+from builder.language.korean.units import SIGN, Mood, Unit, Word
 
 _NOMINAL = frozenset(["NNG", "NNP", "SL", "SH", "SN", "XPN", "XR", "NR", "NNB", "NP", "XSN"])
 _SEARCHED = frozenset(["NNG", "NNP", "SH", "SN", "XR", "NR", "VV", "VA"])
@@ -30,27 +30,28 @@ _REGNAL = re.compile(r"1?\d세")
 
 
 class Reader:
-    """Walks a phrase's morphemes once, appending units and search terms."""
+    """Walks a phrase's morphemes once, appending units and search terms.
+
+    A method that reads something takes its position and returns the next. `run` holds nouns that await a particle.
+    """
 
     def __init__(self, text: str, units: list[Unit], terms: list[str]) -> None:
         self.text = text
         self.units = units
         self.terms = terms
-        self.tokens: list[Morpheme] = [*morphemes(text), ("", "END", -1, -1)]
+        self.tokens: list[Morpheme] = [*morphemes(text), Morpheme("", "END", -1, -1)]
         self.run: list[Word] = []
 
     def read(self) -> None:
         tokens, position = self.tokens, 0
         self.collect_terms()
-        while (tag := tokens[position][1]) != "END":
-            form = tokens[position][0]
+        while (tag := tokens[position].tag) != "END":
+            form = tokens[position].form
             if tag == "SN" or (tag == "NR" and not self.run):
                 position = self.quantity(position)
             elif form == "등" and tag == "NNB":
                 # Written onto a noun, 등 coins a term (사업자등) and opens no list.
-                position = self.add(
-                    Unit("x" if tokens[position - 1][3] == tokens[position][2] else "e", form), position + 1
-                )
+                position = self.add(Unit("x" if self.is_attached(position) else "e", form), position + 1)
             elif tag in _NOMINAL or form == COMPANY_MARK or self.opens_word(position):
                 position = self.word(position)
             elif tag[0] == "V":
@@ -70,7 +71,8 @@ class Reader:
 
     def collect_terms(self) -> None:
         terms = self.terms
-        for form, tag, _, _ in self.tokens:
+        for token in self.tokens:
+            form, tag = token.form, token.tag
             if tag == "SL":
                 terms += english.search_terms(form)
             elif tag.partition("-")[0] in _SEARCHED:
@@ -88,21 +90,25 @@ class Reader:
         self.units.append(unit)
         return position
 
+    def is_attached(self, position: int) -> bool:
+        """Whether no space stands before the morpheme."""
+        return self.tokens[position].start == self.tokens[position - 1].end
+
     def opens_word(self, position: int) -> bool:
         """Kiwi can take the 이 of 이사회, and the 전 of 박 전 대통령, for a determiner."""
-        form, tag, _, _ = self.tokens[position]
+        form, tag = self.tokens[position].form, self.tokens[position].tag
         return tag == "MM" and (not self.ends_word(position) or (form in words.TITLE_LINKS and bool(self.run)))
 
     def word(self, position: int) -> int:
         """Reads the nouns of one word. They join the run, unless a suffix makes them a verb or a modifier."""
         tokens, first = self.tokens, position
         position += 1
-        while tokens[position][2] == tokens[position - 1][3] and self.joins(position, first):
+        while self.is_attached(position) and self.joins(position, first):
             position += 1
-        parts = tuple([(self.text[start:end], tag) for _, tag, start, end in tokens[first:position]])
-        word = Word(self.text[tokens[first][2] : tokens[position - 1][3]], parts)
-        form, tag, start, _ = tokens[position]
-        if start == tokens[position - 1][3]:
+        parts = tuple([(self.text[it.start : it.end], it.tag) for it in tokens[first:position]])
+        word = Word(self.text[tokens[first].start : tokens[position - 1].end], parts)
+        form, tag = tokens[position].form, tokens[position].tag
+        if self.is_attached(position):
             if tag[:3] in ("XSV", "XSA", "XSM") or (tag[:2] == "VV" and form in ("하", "되", "받", "시키", "당하")):
                 return self.verb(position, word.text + form * (len(word.text) == 1), native=len(word.text) == 1)
             if tag == "XSN" or form == "님":
@@ -114,28 +120,27 @@ class Reader:
         return position
 
     def joins(self, position: int, first: int) -> bool:
-        form, tag, _, end = self.tokens[position]
+        """Whether the morpheme belongs to the word that starts at `first`."""
+        before, token, after = self.tokens[position - 1 : position + 2]
+        form, tag, follows_one_letter = token.form, token.tag, token.end - before.start == 2
         if tag in _NOMINAL:
-            return form != "등" and not (
-                (tag == "XSN" or form == "님") and form in words.LOOSE_SUFFIXES and self.ends_word(position)
-            )
-        _, before, start, _ = self.tokens[position - 1]
+            is_loose = (tag == "XSN" or form == "님") and form in words.LOOSE_SUFFIXES and self.ends_word(position)
+            return form != "등" and not is_loose
         if tag == "MM":  # 윤/일/록
-            return before == "NNP" and end - start == 2
+            return before.tag == "NNP" and follows_one_letter
         if form == "·":  # 시·도지사 and 도시·군계획 are one word each, 시장·군수 two.
-            after, after_tag, _, _ = self.tokens[position + 1]
-            shares = end - start == 2 or (len(after) == 1 and after_tag == "NNG" and not self.ends_word(position + 1))
-            return position == first + 1 and after_tag in _NOMINAL and shares
+            opens = len(after.form) == 1 and after.tag == "NNG" and not self.ends_word(position + 1)
+            return position == first + 1 and after.tag in _NOMINAL and (follows_one_letter or opens)
         if form in _JOINING:
-            return form == COMPANY_MARK or (before == "SL" and (form[0] in "+#" or not self.ends_word(position)))
+            return form == COMPANY_MARK or (before.tag == "SL" and (form[0] in "+#" or not self.ends_word(position)))
         return False
 
     def ends_word(self, position: int) -> bool:
-        _, tag, start, _ = self.tokens[position + 1]
-        return start != self.tokens[position][3] or tag not in _NOMINAL or tag == "XSN"
+        tag = self.tokens[position + 1].tag
+        return not self.is_attached(position + 1) or tag not in _NOMINAL or tag == "XSN"
 
     def suffix(self, word: Word, position: int) -> int:
-        form = self.tokens[position][0]
+        form = self.tokens[position].form
         if form == "당" and word.parts[-1][1] == "NNP":
             word = Word(word.text + form, ((word.text + form, "NNP"),))
         elif form not in ("들", "님"):
@@ -148,16 +153,15 @@ class Reader:
         tokens, first = self.tokens, position
         position += 1
         while True:
-            form, tag, start, _ = tokens[position]
-            attached = start == tokens[position - 1][3]
-            after_number = tokens[position - 1][1] in ("SN", "NR")
+            form, tag, attached = tokens[position].form, tokens[position].tag, self.is_attached(position)
+            after_number = tokens[position - 1].tag in ("SN", "NR")
             counts = tag in ("NNB", "SW") or (attached and tag in ("NNG", "SL") and _COUNTERS.fullmatch(form))
             if not (
                 tag in ("SN", "NR") or (after_number and counts and form != "등") or (attached and tag in _NOMINAL)
             ):
                 break
             position += 1
-        text = self.text[tokens[first][2] : tokens[position - 1][3]]
+        text = self.text[tokens[first].start : tokens[position - 1].end]
         if self.run and _REGNAL.fullmatch(text) and is_proper(self.run[-1]):
             self.run.append(Word(text, ((text, "NNP"),)))
             return position
@@ -165,18 +169,18 @@ class Reader:
 
     def particles(self, position: int) -> int:
         """A string of particles counts as its first: 에는 marks a place, not the topic."""
-        form = self.tokens[position][0]
-        while self.tokens[position][1][0] == "J":
+        form = self.tokens[position].form
+        while self.tokens[position].tag[0] == "J":
             position += 1
-        if self.tokens[position - 1][0] == "의":  # 과의 and 에서의 lead to a noun, as 의 does.
+        if self.tokens[position - 1].form == "의":  # 과의 and 에서의 lead to a noun, as 의 does.
             form = "의"
         return self.add(Unit(_PARTICLES.get(form, "x"), form.removeprefix("으")), position)
 
     def verb(self, position: int, stem: str, *, native: bool) -> int:
         """Reads a verb with its endings and auxiliaries."""
         tokens = self.tokens
-        form, tag, _, _ = tokens[position]
-        mood = "unreal" if tag == "VCN" or form in words.DENIALS else ""
+        form, tag = tokens[position].form, tokens[position].tag
+        mood: Mood = "unreal" if tag == "VCN" or form in words.DENIALS else ""
         if tag == "VCP":
             self.add(Unit("y", form), position)
         elif not native and form == "시키":
@@ -186,19 +190,19 @@ class Reader:
         code, ending = "K", ""
         while True:
             position += 1
-            form, tag, _, _ = tokens[position]
+            form, tag = tokens[position].form, tokens[position].tag
             if tag[0] == "E" and tag != "END":
                 code, ending = _ending_code(form, tag), form
-                if tag == "ETN" and form != "기" and self.text[tokens[position][3] :] in ("", "."):
+                if tag == "ETN" and form != "기" and self.text[tokens[position].end :] in ("", "."):
                     code = "F"  # Reports end their sentences in a noun form: 생산함, 제조업체임.
                 if form in words.UNREAL_ENDINGS or form.endswith(words.ASKING):
                     mood = "unreal"
             elif tag[:2] == "VX" or (form == "하" and ending in ("어야", "도록", "게")):
                 if form in words.DENIALS or ending not in words.REAL_ENDINGS or form == "싶":
                     mood = "unreal"
-            elif form == "수" and code == "M" and tokens[position + 1][0] in ("있", "없"):
+            elif form == "수" and code == "M" and tokens[position + 1].form in ("있", "없"):
                 position += 1
-                mood = "may" if tokens[position][0] == "있" and not mood else "unreal"
+                mood = "may" if tokens[position].form == "있" and not mood else "unreal"
             elif tag != "JX":
                 if ending == "어" and not native and stem not in words.LIGHT:  # 생산하여 납품한다
                     code = "J"

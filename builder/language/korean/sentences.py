@@ -34,6 +34,22 @@ class Sentence(Struct, gc=False):
     asides: list[tuple[int, str]]
     """Each bracket's place in `text`, and what it holds."""
 
+    @property
+    def is_asserted(self) -> bool:
+        return not self.text.endswith("?") and not self.text.startswith(("만약", "만일", "가령"))
+
+    def listed(self, match: re.Match[str], group: int | str) -> list[Unit]:
+        """The units of a list that a group matched, without the commas and particles between them."""
+        return self.units[match.start(group) : match.end(group) : 2]
+
+    def members(self, start: int, end: int) -> list[Mention]:
+        """The names of a list. In "A 및 B 시설" the first is not whole, so only the last counts."""
+        members = self.units[start:end:2]
+        is_plain = len(members) > 2 and all(joint.text == "," for joint in self.units[start + 1 : end : 2])
+        if not is_plain and members[-1].code == "C" and " " in members[-1].text and not members[-1].text.isascii():
+            members = members[-1:]
+        return [member.name for member in members if member.name and not member.faint]
+
     def state(
         self, kind: str, subject: Mention | None, predicate: Mention | None, target: Mention | Value | str
     ) -> None:

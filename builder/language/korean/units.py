@@ -14,11 +14,15 @@ Each unit has a one-letter code:
 | a, !, - | An adverb or determiner; a word of denial; any other sign |
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from builder.language.evidence import Mention
+from builder.language.keys import predicate
+
+Mood = Literal["", "passive", "may", "unreal"]
+"""Of a verb: "" if it states a fact or a duty."""
 
 
 class Word(NamedTuple):
@@ -37,8 +41,7 @@ class Unit(Struct, frozen=True, gc=False):
     """A noun as written; a verb's stem, without 하다 or 되다."""
     name: Mention | None = None
     broad: Mention | None = None
-    mood: str = ""
-    """Of a verb: "" if it states a fact or a duty, else `passive`, `may` or `unreal`."""
+    mood: Mood = ""
     native: bool = False
     """The verb is not made from a noun."""
     faint: bool = False
@@ -46,3 +49,8 @@ class Unit(Struct, frozen=True, gc=False):
 
 
 SIGN = Unit("-", "")
+
+
+def verb_property(verb: Unit, permitted: bool = False) -> Mention:
+    """설립, 만들다. A permission is not the deed, so 설치할 수 있다 gives 설치(가능)."""
+    return predicate(verb.text + "다" * verb.native + "(가능)" * permitted)
