@@ -49,7 +49,7 @@ class Copier:
     def __init__(self, collection):
         self.collection, self.copies = collection, 0
         with collection.view() as view:
-            ids = list(chain.from_iterable(chunk_pages(view.connection, collection.id)))
+            ids = list(chain.from_iterable(chunk_pages(view)))
             self.chunks, self.units = view.documents.chunks(ids), view.tables.units(ids)
             vectors = view.documents.vectors(view.collection.model, ids)
             self.documents = view.documents.page("", None)
@@ -111,7 +111,7 @@ def measure(collection, url, questions):
         with collection.search.index.snapshot() as (_, index):
             return index
 
-    built = timed(refresh) / 1000
+    built = timed(lambda: (collection.search.index.refresh(), refresh())) / 1000
     size, model = refresh().chunks.count, collection.search.models()[0]
     matrix = np.random.default_rng(0).random((size, embed(model, []).shape[1]), np.float32)
     searches = {

@@ -1,8 +1,8 @@
 """Search, answers, and the embedding model."""
 
 import time
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 from builder.documents import clean
 from builder.embedding import embed
@@ -11,6 +11,7 @@ from builder.graph.writer import writing
 from builder.pipeline import reembed
 from builder.search import engine
 from builder.search.index.follower import Follower
+from builder.search.index.reloader import Reloader
 from builder.search.results import CHANNELS, Answer, Options, Result
 from builder.search.scope import Scope
 from builder.settings import pinned_model
@@ -26,7 +27,8 @@ class Search:
 
     def __init__(self, collection: "Collection") -> None:
         self._collection = collection
-        self.index = Follower(collection.view, collection.cache / "search")
+        folder = collection.cache / "search"
+        self.index = Follower(collection.view, folder, Reloader(collection.database, collection.id, folder))
 
     def __call__(
         self,
@@ -39,36 +41,21 @@ class Search:
         synthesis: bool = False,
     ) -> Result:
         """The evidence for a question; `Options` explains the keywords. With `synthesis`, the LLM's answer too."""
+        listed = tuple(channels.split(",") if isinstance(channels, str) else channels)
+        options = Options(evidence=evidence, length=length, folder=folder, channels=listed)
         if not synthesis:
-            return self._search(question, _options(evidence, length, folder, channels))
-        result, *_, answer = self.stream(question, evidence=evidence, length=length, folder=folder, channels=channels)
+            return self._search(question, options)
+        result, *_, answer = self._answered(lambda: self._search(question, options))
         assert isinstance(result, Result) and isinstance(answer, Answer)
         result.answer = answer
         return result
 
-    def stream(
-        self,
-        question: str,
-        *,
-        evidence: int | None = None,
-        length: int | None = None,
-        folder: str = "",
-        channels: Sequence[str] = CHANNELS,
-    ) -> Iterator[Result | str | Answer]:
+    def stream(self, question: str, **options: Any) -> Iterator[Result | str | Answer]:
         """The result, then the LLM's answer in pieces, then that answer whole and checked.
 
-        A bad option or a missing LLM raises here, before anything is yielded.
+        It takes a search's keywords. A bad one or a missing LLM raises here, before anything is yielded.
         """
-        from builder.llm.client import Client
-        from builder.search.synthesis import synthesise
-
-        def items(llm: Client, result: Result) -> Iterator[Result | str | Answer]:
-            with llm:
-                yield result
-                yield from synthesise(llm, result)
-
-        llm = Client(self._collection.settings)
-        return items(llm, self._search(question, _options(evidence, length, folder, channels)))
+        return self._answered(lambda: self(question, synthesis=False, **options))
 
     def models(self) -> tuple[str, str]:
         """The embedding model in use, and the one that a change is moving to. Either may be empty."""
@@ -94,7 +81,13 @@ class Search:
         result.ms = round((time.perf_counter() - start) * 1000, 2)
         return result
 
+    def _answered(self, search: Callable[[], Result]) -> Iterator[Result | str | Answer]:
+        from builder.llm.client import Client
+        from builder.search.synthesis import synthesise
 
-def _options(evidence: int | None, length: int | None, folder: str, channels: Sequence[str]) -> Options:
-    listed = tuple(channels.split(",") if isinstance(channels, str) else channels)
-    return Options(evidence=evidence, length=length, folder=folder, channels=listed)
+        def items(llm: Client, result: Result) -> Iterator[Result | str | Answer]:
+            with llm:
+                yield result
+                yield from synthesise(llm, result)
+
+        return items(Client(self._collection.settings), search())

@@ -115,6 +115,8 @@ def _result_lines(result: Result) -> Iterable[str]:
         yield "nothing found"
     if result.pending or result.failed:
         yield f"not included: {counted(result.pending, 'pending document')}, {result.failed:,} failed"
+    if result.reindexing:
+        yield "the index is being renewed: every document was searched, but the order may change"
 
 
 def _citation_lines(result: Result, answer: Answer) -> Iterable[str]:

@@ -2,7 +2,7 @@
 
 from builder.documents import clean
 from builder.embedding import embed
-from builder.errors import InputError
+from builder.errors import InputError, UnavailableError
 from builder.language import Question, parse_question
 from builder.search.facts import facts, shown
 from builder.search.index.entries import Label
@@ -48,13 +48,16 @@ def search(scope: Scope, question: str, options: Options) -> Result:
         listings=lists,
         pending=pending,
         failed=failed,
+        reindexing=scope.is_stale,
     )
 
 
 def seed(scope: Scope, question: str, options: Options) -> tuple[Question, list[Link], Seeds]:
     """The question as parsed, its links, and what the channels that are on make of them."""
-    channels, model = options.channels, scope.view.collection.model
+    channels, model = options.channels, scope.model
     if set(channels) == {"vector"} and not model:
+        if scope.view.collection.model:
+            raise UnavailableError("the first vectors are still being indexed: use the other channels meanwhile")
         raise InputError(f"{scope.view.collection.name} has no vectors: `ontobuild model` gives it some")
     parsed = parse_question(question) if set(channels) != {"vector"} or options.length else Question("", [])
     links = link(scope, question, parsed.spans) if "graph" in channels else []

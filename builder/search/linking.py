@@ -37,16 +37,9 @@ class Link(Struct, frozen=True, gc=False):
 
 def link(scope: Scope, question: str, spans: Sequence[Span]) -> list[Link]:
     """Every span that names a class or an entity, those inside longer ones included."""
-    hits = scope.labels.look_up(Field.ABOUT, [span.key for span in spans], _COMMON)
-    order = np.lexsort((scope.labels.ids(hits.rows), hits.features))
-    found = defaultdict(list)
-    for place, row in zip(hits.features[order].tolist(), hits.rows[order].tolist(), strict=True):
-        found[spans[place]].append(row)
+    found = _bearers(scope, spans)
     links, capitalises = [], any(map(str.isupper, question[1:]))
-    for span, rows in found.items():
-        # A name with no qualifier comes before its namesakes.
-        own = scope.described([span.key]) if len(rows) > _NAMESAKES else {}
-        labels = dict.fromkeys([*own.values(), *map(scope.label, rows[:_NAMESAKES])])
+    for span, labels in (_confirmed(scope, spans, found) if scope.is_stale else found).items():
         # One who writes names with capitals does not mean the film Taken by "taken".
         spelling = question[span.start : span.end]
         common = capitalises and spelling.isascii() and spelling.isalpha() and spelling.islower()
@@ -66,6 +59,32 @@ def outermost(links: Sequence[Link]) -> list[Link]:
     return kept
 
 
+def _bearers(scope: Scope, spans: Sequence[Span]) -> dict[Span, list[Label]]:
+    hits = scope.labels.look_up(Field.ABOUT, [span.key for span in spans], _COMMON)
+    order = np.lexsort((scope.labels.ids(hits.rows), hits.features))
+    holders = defaultdict(list)
+    for place, row in zip(hits.features[order].tolist(), hits.rows[order].tolist(), strict=True):
+        holders[spans[place]].append(row)
+    found = {}
+    for span, rows in holders.items():
+        # A name with no qualifier comes before its namesakes.
+        own = scope.described([span.key]) if len(rows) > _NAMESAKES else {}
+        found[span] = list(dict.fromkeys([*own.values(), *map(scope.label, rows[:_NAMESAKES])]))
+    return found
+
+
+def _confirmed(scope: Scope, spans: Sequence[Span], found: dict[Span, list[Label]]) -> dict[Span, list[Label]]:
+    """What a stale index found, as the graph has it now, and the nodes and rows that have those very keys."""
+    keys = {span.key for span in spans}
+    nodes, rows = scope.view.lookup(keys), scope.view.rows_named(keys, _NAMESAKES)
+    ids = {
+        span: [*(it.node for it in found.get(span, ())), nodes.get(span.key, ""), *rows.get(span.key, ())]
+        for span in spans
+    }
+    labels = scope.described(set().union(*ids.values()))
+    return {span: [labels[it] for it in dict.fromkeys(its) if it in labels] for span, its in ids.items()}
+
+
 def _loose(scope: Scope, question: str, exact: list[Link]) -> Iterator[Link]:
     """Labels that are mostly present in what no key matched: 누리온택 for 누리온텍, Zeppelin for Led Zeppelin."""
     unmatched = _blanked(question, exact)
@@ -82,6 +101,8 @@ def _loose(scope: Scope, question: str, exact: list[Link]) -> Iterator[Link]:
     linked, taken = {label.node for it in exact for label in it.labels}, 0
     for row in scope.labels.best_of(rows[likely], (shares + counts / 100)[likely], 10).tolist():
         label = scope.label(row)
+        if scope.is_stale and label not in scope.described([label.node]).values():
+            continue
         pieces = set(grams(label.text))
         enough = label.text.isascii() or len(pieces & run_of.keys()) >= _KOREAN_SHARE * len(pieces)
         kinds = ("entity",) if label.text.isascii() else ("entity", "class")

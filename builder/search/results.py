@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from builder.checks import check_counts
 from builder.errors import InputError
 
 CHANNELS = ("vector", "lexical", "graph")
@@ -22,10 +23,8 @@ class Options(Struct, frozen=True, kw_only=True):
     channels: tuple[str, ...] = CHANNELS
 
     def __post_init__(self) -> None:
-        if self.evidence is not None and not 1 <= self.evidence <= MAX_EVIDENCE:
-            raise InputError(f"the evidence count must be from 1 to {MAX_EVIDENCE}, not {self.evidence}")
-        if self.length is not None and self.length < 1:
-            raise InputError(f"the chunk length must be at least 1, not {self.length}")
+        check_counts(1, MAX_EVIDENCE, evidence=self.evidence)
+        check_counts(1, length=self.length)
         if not self.channels or not set(self.channels) <= set(CHANNELS):
             raise InputError(f"channels must be among {', '.join(CHANNELS)}, not {','.join(self.channels)!r}")
 
@@ -43,7 +42,7 @@ class Passage(Struct, kw_only=True):
     end: int
     """Offsets in the document's stored text. A passage that starts inside a table has the header in front."""
     path: list[str]
-    """How it was reached: `vector`, `lexical`, `name: 국민은행`, `hop: a.txt → 국민은행`."""
+    """How it was reached: `vector`, `lexical`, `names: 국민은행`, `hop: a.txt → 국민은행`."""
 
 
 class Node(Struct, frozen=True):
@@ -139,4 +138,6 @@ class Result(Struct, kw_only=True):
     pending: int
     failed: int
     """Documents that are not in the collection yet, or could not be read: no count includes them."""
+    reindexing: bool = False
+    """The index is being read again. Every document is searched, but the order of passages may yet change."""
     answer: Answer | None = None

@@ -11,6 +11,7 @@ from builder.errors import NotFoundError
 from builder.search.index.cache import Index
 from builder.search.index.entries import Label, decode_card, decode_label, label_id
 from builder.search.index.segment import Field, Ints
+from builder.store.search import spelling
 from builder.store.view import GraphView
 
 
@@ -19,6 +20,8 @@ class Scope:
 
     def __init__(self, view: GraphView, index: Index, folder: str) -> None:
         self.view, self.chunks, self.labels = view, index.chunks, index.labels
+        self.model, self.is_stale = index.model, index.stale
+        """A stale index only suggests nodes: whatever is shown or counted is then read from the graph itself."""
         self.inside: NDArray[np.bool_] | None = None
         """For each chunk's row, whether it is in the folder. None if there is no folder."""
         if folder := clean(folder).replace("\\", "/").removeprefix("./").strip("/"):
@@ -42,6 +45,8 @@ class Scope:
 
     def described(self, nodes: Collection[str]) -> dict[str, Label]:
         """The label of each of these nodes, in scope or not."""
+        if self.is_stale:
+            return {key: Label.of(node) for key, node in self.view.nodes(nodes).items()}
         rows = self.labels.find([label_id(node) for node in nodes])
         return {label.node: label for label in map(self.label, rows.tolist())}
 
@@ -52,6 +57,11 @@ class Scope:
         """Those nodes that are in scope. A database row lies in no folder."""
         if self.inside is None:
             return {label.node for label in labels}
+        if self.is_stale:
+            links = spelling(self.view, [name for label in labels for name in label.names])
+            inside = self.documents({unit for _, unit in links})
+            names = {name for name, unit in links if unit in inside}
+            return {label.node for label in labels if not names.isdisjoint(label.names)}
         return {node for node, count in self._mentions(labels).items() if count}
 
     def by_mentions(self, nodes: Collection[str]) -> list[str]:

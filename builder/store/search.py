@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator
 
 import msgspec
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import bindparam, func, select
 
 from builder.store import tables
 from builder.store.dialect import Bulk
 from builder.store.documents import Place
-from builder.store.graph import EDGE, EdgeKey
+from builder.store.graph import EDGE, ROLES, EdgeKey
 from builder.store.view import GraphView
 
 _PAGE = 2000
@@ -20,11 +20,11 @@ _UPLOADS_BY_STATE = (
 _decode_layout = msgspec.msgpack.Decoder(list[Place]).decode
 
 
-def chunk_pages(connection: Connection, collection: int) -> Iterator[list[int]]:
+def chunk_pages(view: GraphView) -> Iterator[list[int]]:
     """The id of every chunk, in order."""
     chunks, after = tables.chunks.c, -1
-    query = select(chunks.id).where(chunks.collection == collection).order_by(chunks.id).limit(_PAGE)
-    while page := list(connection.scalars(query.where(chunks.id > after))):
+    query = select(chunks.id).where(chunks.collection == view.collection.id).order_by(chunks.id).limit(_PAGE)
+    while page := list(view.connection.scalars(query.where(chunks.id > after))):
         yield page
         after = page[-1]
 
@@ -55,6 +55,12 @@ def claiming(view: GraphView, claims: Collection[EdgeKey]) -> list[tuple[EdgeKey
     """Each unit of evidence that makes one of these claims, which are given by name."""
     rows = Bulk(view.connection, tables.claims, graph=view.collection.graph).fetch(f"{EDGE} unit", EDGE, claims)
     return [(row[:4], row[4]) for row in rows]
+
+
+def spelling(view: GraphView, names: Collection[str]) -> list[tuple[str, int]]:
+    """Each unit of evidence that spells one of these names out."""
+    rows = Bulk(view.connection, tables.links, graph=view.collection.graph).fetch("name role unit", "name", names)
+    return [(name, unit) for name, role, unit in rows if role != ROLES["implied"]]
 
 
 def unbuilt(view: GraphView) -> tuple[int, int]:

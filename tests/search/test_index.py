@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from builder import Builder
 from builder.language import Analysis
-from builder.search.index import entries, follower
+from builder.search.index import entries, follower, updates
 from builder.search.index.segment import Entry, Field, build
 from builder.search.index.shelf import Part, Shelf
 from tests.graphs import add, fresh
@@ -31,7 +31,7 @@ def documents(collection, question):
 def chunks_read(monkeypatch):
     read = []
     monkeypatch.setattr(
-        follower, "chunk_entries", lambda view, ids: read.extend(ids) or entries.chunk_entries(view, ids)
+        updates, "chunk_entries", lambda view, ids, model: read.extend(ids) or entries.chunk_entries(view, ids, model)
     )
     return read
 
@@ -39,8 +39,8 @@ def chunks_read(monkeypatch):
 @pytest.mark.parametrize("unsaved", [40, 2000])
 def test_after_any_changes_results_are_those_of_a_fresh_build(builder, collection, monkeypatch, unsaved):
     monkeypatch.setattr(follower, "UNSAVED_IDS", unsaved)
-    monkeypatch.setattr(follower, "PAGE", 5)
-    monkeypatch.setattr(follower, "PAGES_A_SEGMENT", 3)
+    monkeypatch.setattr(updates, "PAGE", 5)
+    monkeypatch.setattr(updates, "PAGES_A_SEGMENT", 3)
     dice, live = random.Random(unsaved), {}
     for _ in range(7):
         batch = {

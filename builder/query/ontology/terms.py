@@ -79,9 +79,7 @@ def write(view: GraphView, change: Change, base: Path | None, draft: Path) -> No
         log.warning("embedding %s terms of %s, once", f"{len(come):,}", view.collection.name)
     parts = [Part.of(build(_entries(view, come[at : at + _PAGE]))) for at in range(0, len(come), _PAGE)]
     kept = shelf.without([label_id(decode(payload).id) for payload in old - new.keys()])
-    cache.save(
-        draft, cache.Index(view.collection.version, 0, Shelf(), Shelf([*kept.parts, *parts]).tidied(_LARGEST_SEGMENT))
-    )
+    cache.save(draft, cache.Index(labels=Shelf([*kept.parts, *parts]).tidied(_LARGEST_SEGMENT)))
 
 
 def _terms(view: GraphView, change: Change) -> Iterator[Term]:

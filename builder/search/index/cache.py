@@ -1,6 +1,6 @@
 """The index on disk, so that a new process opens it instead of reading the collection.
 
-Segments are written once and mapped; a small manifest says which are current. Callers hold the folder's lock.
+Segments are written once and mapped; a small manifest says which are current. Only writers take the lock.
 """
 
 import os
@@ -10,12 +10,14 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from filelock import BaseFileLock, FileLock
 from msgspec import Struct
 from msgspec.structs import replace
 
 from builder.search.index.entries import FORMAT
 from builder.search.index.segment import Segment
 from builder.search.index.shelf import Part, Shelf
+from builder.store.changes import Mark
 
 _MANIFEST = "manifest.msgpack"
 
@@ -23,13 +25,15 @@ _MANIFEST = "manifest.msgpack"
 class Index(Struct, frozen=True):
     """A collection at one version."""
 
-    version: int
-    fingerprint: int
-    """Of that version's changes. After a restore from backup, the same number can mean another history."""
-    chunks: Shelf
-    labels: Shelf
+    mark: Mark = Mark(0, 0)
+    model: str = ""
+    """The one that made its vectors."""
+    chunks: Shelf = Shelf()
+    labels: Shelf = Shelf()
     unsaved: int = 0
     """How many changed ids it holds that the disk does not."""
+    stale: bool = False
+    """It has exactly the live chunks, but its labels, terms or model may be those of an earlier version."""
 
 
 class _SavedPart(Struct):
@@ -40,9 +44,14 @@ class _SavedPart(Struct):
 
 class _Manifest(Struct):
     format: int
-    version: int
-    fingerprint: int
+    mark: Mark
+    model: str
     shelves: list[list[_SavedPart]]
+
+
+def lock(folder: Path) -> BaseFileLock:
+    folder.mkdir(0o700, parents=True, exist_ok=True)  # It holds the collection's labels, so it is for this user alone.
+    return FileLock(folder / "lock")
 
 
 def load(folder: Path) -> Index | None:
@@ -54,7 +63,7 @@ def load(folder: Path) -> Index | None:
         chunks, labels = (Shelf(_load_part(folder, part) for part in shelf) for shelf in manifest.shelves)
     except (OSError, ValueError, EOFError):
         return None
-    return Index(manifest.version, manifest.fingerprint, chunks, labels)
+    return Index(manifest.mark, manifest.model, chunks, labels)
 
 
 def save(folder: Path, index: Index) -> Index:
@@ -62,13 +71,13 @@ def save(folder: Path, index: Index) -> Index:
     chunks, labels = (Shelf(save_part(folder, part) for part in it.parts) for it in (index.chunks, index.labels))
     shelves = [[_SavedPart(it.file, it.total_size, it.dead.tobytes()) for it in s.parts] for s in (chunks, labels)]
     draft = folder / f"{_MANIFEST}.new"
-    draft.write_bytes(msgspec.msgpack.encode(_Manifest(FORMAT, index.version, index.fingerprint, shelves)))
+    draft.write_bytes(msgspec.msgpack.encode(_Manifest(FORMAT, index.mark, index.model, shelves)))
     draft.replace(folder / _MANIFEST)
     current = {part.file for shelf in shelves for part in shelf}
     for path in folder.iterdir():
         if path.is_dir() and path.name not in current:
             shutil.rmtree(path, ignore_errors=True)
-    return Index(index.version, index.fingerprint, chunks, labels)
+    return Index(index.mark, index.model, chunks, labels)
 
 
 def save_part(folder: Path, part: Part) -> Part:

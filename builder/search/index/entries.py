@@ -9,16 +9,17 @@ import numpy as np
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
+from builder.embedding import embed
 from builder.language import name_key
 from builder.search.grams import bare, grams, search_terms
 from builder.search.index.segment import LARGEST_WEIGHT, Entry, Field
 from builder.search.index.shelf import Shelf
 from builder.store.graph import Unit
 from builder.store.plans import is_row
-from builder.store.search import chunk_analyses
+from builder.store.search import chunk_analyses, chunk_texts
 from builder.store.view import GraphView, Node
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when entries or segments change, so that old caches are dropped."""
 SKETCH_BITS = 1024
 
@@ -39,6 +40,10 @@ class Label(Struct, frozen=True, array_like=True, gc=False):
     text: str
     names: tuple[str, ...]
 
+    @classmethod
+    def of(cls, node: Node) -> "Label":
+        return cls(node.id, node.kind, node.label, () if node.table else node.names)
+
 
 decode_card = msgspec.msgpack.Decoder(Card).decode
 decode_label = msgspec.msgpack.Decoder(Label).decode
@@ -50,11 +55,11 @@ def label_id(node: str) -> int:
     return xxh3_64_intdigest(node.encode()) >> 1
 
 
-def chunk_entries(view: GraphView, ids: Collection[int]) -> list[Entry]:
+def chunk_entries(view: GraphView, ids: Collection[int], model: str) -> list[Entry]:
     """For those of the ids that are live chunks."""
     analyses = chunk_analyses(view, ids)
     units = view.tables.units(analyses)
-    vectors = view.documents.vectors(view.collection.model, analyses) if view.collection.model else {}
+    vectors = _vectors(view, analyses, model) if model else {}
     return [_chunk_entry(key, _terms(analyses[key]), unit, vectors.get(key, b"")) for key, unit in units.items()]
 
 
@@ -67,6 +72,14 @@ def touched_nodes(view: GraphView, labels: Shelf, changed: set[str]) -> set[str]
     hits = labels.look_up(Field.NAME, changed)
     left = {decode_label(labels.payload(row)).node for row in hits.rows[hits.weights > 1].tolist()}
     return changed.union(left, view.lookup([name for name in changed if not is_row(name)]).values())
+
+
+def _vectors(view: GraphView, ids: Collection[int], model: str) -> dict[int, bytes]:
+    if model == view.collection.model:
+        return view.documents.vectors(model, ids)
+    # A stale index keeps its model, so that vectors never mix, and the database has dropped that model's.
+    texts = chunk_texts(view, ids)
+    return dict(zip(texts, map(bytes, embed(model, list(texts.values())).astype("<f2")), strict=True))
 
 
 def _chunk_entry(chunk: int, terms: list[str], unit: Unit, vector: bytes) -> Entry:
@@ -84,13 +97,13 @@ def _chunk_entry(chunk: int, terms: list[str], unit: Unit, vector: bytes) -> Ent
 
 def _label_entry(node: Node) -> Entry:
     spelled = (name_key(spelling, True) for spelling in (node.label, *node.aliases))
-    names, pieces = () if node.table else node.names, dict.fromkeys(grams(node.label), 1)
+    label, pieces = Label.of(node), dict.fromkeys(grams(node.label), 1)
     features = {
-        Field.NAME: dict.fromkeys(names, len(names)),
-        Field.ABOUT: dict.fromkeys([*map(bare, names), *spelled], 1),
+        Field.NAME: dict.fromkeys(label.names, len(label.names)),
+        Field.ABOUT: dict.fromkeys([*map(bare, label.names), *spelled], 1),
         Field.GRAM: pieces,
     }
-    return Entry(label_id(node.id), features, len(pieces), _encode(Label(node.id, node.kind, node.label, names)))
+    return Entry(label_id(node.id), features, len(pieces), _encode(label))
 
 
 def _terms(analysis: bytes) -> list[str]:

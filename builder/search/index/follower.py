@@ -2,49 +2,43 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from itertools import islice
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
-from typing import TypeVar
 
-from filelock import FileLock
-from xxhash import xxh3_64_intdigest
+from msgspec.structs import replace
 
-from builder.search.index import cache
+from builder.search.index import cache, updates
 from builder.search.index.cache import Index
-from builder.search.index.entries import chunk_entries, label_entries, label_id, touched_nodes
-from builder.search.index.segment import Entry, build, merge
-from builder.search.index.shelf import Part, Shelf
-from builder.store import changes
+from builder.search.index.reloader import Reloader
 from builder.store.changes import Change
-from builder.store.search import change_payload, chunk_pages
 from builder.store.view import GraphView
 
 UNSAVED_IDS = 2000
 """Changes are held in memory up to this many ids, which is also the most that a new process has to read again."""
-PAGE, PAGES_A_SEGMENT = 2000, 32
-_VERSION_COST = 10
-"""In ids. Counting versions too gets the index saved long before the change feed forgets its version."""
+SMALL = 20_000
+"""An index of so many chunks and labels is read in about half a second, so a search waits for it."""
+_SLOW_CHUNKS = 10_000
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
 class Follower:
     """Safe to share between threads. Several processes may share one folder."""
 
-    def __init__(self, open_view: Callable[[], AbstractContextManager[GraphView]], folder: Path) -> None:
-        self._open_view, self._folder = open_view, folder
+    def __init__(
+        self, open_view: Callable[[], AbstractContextManager[GraphView]], folder: Path, reloader: Reloader
+    ) -> None:
+        self._open_view, self._folder, self.reloader = open_view, folder, reloader
         self._index: Index | None = None
         self._turn = threading.Lock()
 
     @contextmanager
     def snapshot(self) -> Iterator[tuple[GraphView, Index]]:
         """A view of the database and an index, both of the same version."""
-        if index := self._index:
+        if (index := self._index) and not index.stale:
             with self._open_view() as view:
-                if view.collection.version == index.version:
+                if view.collection.version == index.mark.version:
                     yield view, index
                     return
         with ExitStack() as opened:
@@ -52,93 +46,64 @@ class Follower:
                 view, self._index = current = self._in_memory(opened) or self._on_disk(opened)
             yield current
 
+    def refresh(self) -> None:
+        """If this machine has a saved index that is far behind, does now what the next search would wait for."""
+        if saved := cache.load(self._folder):
+            with self._open_view() as view:
+                is_near = _is_near(view, saved, updates.missed(view, saved))
+            if not is_near and self.reloader.keep_going():
+                self.reloader.wait()
+
     def _in_memory(self, opened: ExitStack) -> tuple[GraphView, Index] | None:
-        if self._index:
+        """Takes no lock, so a reload in another process holds nobody up."""
+        for index in self._starts():
+            # Opened after the index was loaded, or that could be ahead of the snapshot.
             view = opened.enter_context(self._open_view())
-            change = _since(view, self._index)
-            if not change.everything and _unsaved(view, self._index, change) <= UNSAVED_IDS:
-                return view, self._advance(view, self._index, change, UNSAVED_IDS)
+            if not (change := updates.missed(view, index)).everything:
+                if self.reloader.keep_going() if index.stale else _is_near(view, index, change):
+                    return view, updates.advanced(view, index, change)
+                opened.close()
+                return None
+            opened.close()
+        return self._patched(opened)
+
+    def _starts(self) -> Iterator[Index]:
+        """Best first. Once a reload has ended, the saved index is better than a stale one."""
+        own = self._index
+        if own and not own.stale:
+            yield own
+        if saved := cache.load(self._folder):
+            yield saved
+        if own and own.stale:
+            yield own
+
+    def _patched(self, opened: ExitStack) -> tuple[GraphView, Index] | None:
+        index = self._index or cache.load(self._folder)
+        if index and index.chunks.count + index.labels.count > SMALL:
+            view = opened.enter_context(self._open_view())
+            if (patched := updates.patched(view, index)) and self.reloader.keep_going():
+                return view, patched
             opened.close()
         return None
 
     def _on_disk(self, opened: ExitStack) -> tuple[GraphView, Index]:
         """Starts from the saved index, so that processes share their work and each other's segments."""
-        with self._locked() as usable:
-            index = cache.load(self._folder) if usable else self._index
-            # Opened after the wait for the lock, or the saved index could be ahead of the snapshot.
+        with ExitStack() as held:
+            try:
+                held.enter_context(cache.lock(self._folder))
+                index = cache.load(self._folder) or self._index
+            except OSError:  # Saving says why.
+                index = self._index
             view = opened.enter_context(self._open_view())
-            if index is None or (change := _since(view, index)).everything:
-                index = self._read_all(view)
-            elif _unsaved(view, index, change) <= UNSAVED_IDS:
-                return view, self._advance(view, index, change, UNSAVED_IDS)
-            else:
-                index = self._advance(view, index, change, PAGE * PAGES_A_SEGMENT)
+            if not index and view.collection.chunks > _SLOW_CHUNKS:
+                log.warning("indexing %s chunks of %s, once", f"{view.collection.chunks:,}", view.collection.name)
+            index = updates.current(view, index, self._folder)
             try:
                 return view, cache.save(self._folder, index)
             except OSError as error:
                 log.warning("the search index is kept in memory only: %s", error)
-                return view, Index(index.version, index.fingerprint, index.chunks, index.labels)
-
-    @contextmanager
-    def _locked(self) -> Iterator[bool]:
-        """False if the folder cannot be written; saving then says why."""
-        with ExitStack() as held:
-            try:
-                # It holds the collection's labels, so it is for this user alone.
-                self._folder.mkdir(0o700, parents=True, exist_ok=True)
-                usable = bool(held.enter_context(FileLock(self._folder / "lock")))
-            except OSError:
-                usable = False
-            yield usable
-
-    def _read_all(self, view: GraphView) -> Index:
-        chunks = self._parts(chunk_entries(view, ids) for ids in chunk_pages(view.connection, view.collection.id))
-        labels = self._parts(label_entries(view, ids) for ids in view.pages())
-        version = view.collection.version
-        return Index(version, _fingerprint(view, version), Shelf(chunks), Shelf(labels))
-
-    def _advance(self, view: GraphView, index: Index, change: Change, largest: int) -> Index:
-        if view.collection.version == index.version:
-            return index
-        chunks = self._parts(chunk_entries(view, ids) for ids in _batches(change.chunks, PAGE))
-        nodes = touched_nodes(view, index.labels, change.nodes)
-        labels = self._parts(label_entries(view, ids) for ids in _batches(nodes, PAGE))
-        return Index(
-            view.collection.version,
-            _fingerprint(view, view.collection.version),
-            Shelf([*index.chunks.without(change.chunks).parts, *chunks]).tidied(largest),
-            Shelf([*index.labels.without([label_id(node) for node in nodes]).parts, *labels]).tidied(largest),
-            _unsaved(view, index, change),
-        )
-
-    def _parts(self, pages: Iterable[list[Entry]]) -> list[Part]:
-        parts = []
-        for group in _batches((Part.of(build(page)) for page in pages if page), PAGES_A_SEGMENT):
-            parts.append(
-                Part.of(merge([it.segment for it in group], [it.dead for it in group])) if group[1:] else group[0]
-            )
-            if len(group) == PAGES_A_SEGMENT:
-                with suppress(OSError):  # Saved at once, so that memory stays flat however much is read.
-                    parts[-1] = cache.save_part(self._folder, parts[-1])
-        return parts
+                return view, replace(index, unsaved=0)
 
 
-def _since(view: GraphView, index: Index) -> Change:
-    if index.fingerprint != _fingerprint(view, index.version):
-        return Change(everything=True)
-    return changes.since(view.connection, view.collection, index.version)
-
-
-def _fingerprint(view: GraphView, version: int) -> int:
-    return xxh3_64_intdigest(change_payload(view, version))
-
-
-def _unsaved(view: GraphView, index: Index, change: Change) -> int:
-    versions = view.collection.version - index.version
-    return index.unsaved + len(change.chunks) + len(change.nodes) + _VERSION_COST * versions
-
-
-def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
+def _is_near(view: GraphView, index: Index, change: Change) -> bool:
+    return not change.everything and updates.unsaved(view, index, change) <= UNSAVED_IDS

@@ -29,6 +29,10 @@ class Part(Struct, frozen=True, eq=False):
     def of(cls, segment: Segment) -> "Part":
         return cls(segment, int(segment.sizes.sum()))
 
+    @classmethod
+    def merged(cls, parts: list["Part"]) -> "Part":
+        return cls.of(merge([it.segment for it in parts], [it.dead for it in parts]))
+
     def __len__(self) -> int:
         return len(self.segment) - len(self.dead)
 
@@ -84,7 +88,7 @@ class Shelf:
                 group.append(parts.pop())
                 count += len(group[-1])
             if len(group) > 1 or len(part.dead) > count <= largest:
-                part = Part.of(merge([it.segment for it in group], [it.dead for it in group]))
+                part = Part.merged(group)
             parts.append(part)
         return Shelf(parts)
 
@@ -121,6 +125,9 @@ class Shelf:
             rows = part.segment.find(wanted)
             found.append((np.setdiff1d(rows, part.dead) if len(part.dead) else rows) + first)
         return np.concatenate(found)
+
+    def live_ids(self) -> Ints:
+        return np.concatenate([NOTHING, *(np.delete(part.segment.ids, part.dead) for part in self.parts)])
 
     def ids(self, rows: Ints) -> Ints:
         return self._gather([part.segment.ids for part in self.parts], rows)
