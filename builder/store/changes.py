@@ -24,6 +24,8 @@ class Change(Struct, array_like=True):
     """Chunks, and other units of evidence, that came, went or say something else."""
     everything: bool = False
     """Followers must reload: after a rebuild that differed, a change of model or a new domain name."""
+    tallied: set[str] = field(default_factory=set)
+    """Other names whose evidence came or went: their node's number of mentions may have changed."""
 
     def __bool__(self) -> bool:
         return bool(self.nodes or self.chunks or self.everything)
@@ -58,7 +60,8 @@ def since(connection: Connection, collection: CollectionRecord, version: int) ->
             change, seen = _decode(payload), seen + 1
             merged.nodes |= change.nodes
             merged.chunks |= change.chunks
-            if change.everything or len(merged.nodes) + len(merged.chunks) > MOST_MERGED:
+            merged.tallied |= change.tallied
+            if change.everything or len(merged.nodes) + len(merged.chunks) + len(merged.tallied) > MOST_MERGED:
                 return Change(everything=True)
     # Too far behind; or ahead, because the database was restored from a backup.
     return Change(everything=True) if seen != collection.version - version else merged
