@@ -1,0 +1,1 @@
+"""Times every command, HTTP route, MCP tool and console page on a small and a large collection."""
