@@ -14,6 +14,15 @@ from pathlib import Path
 import psycopg
 
 ONTOBUILD = str(Path(sys.executable).with_name("ontobuild"))
+LEASE = 2.0
+IMPATIENT = (
+    sys.executable,
+    "-c",
+    "import builder.pipeline.work as work, builder.store.database as database\n"
+    f"work.SILENCE_SECONDS = database.LEASE_SECONDS = {LEASE}\n"
+    "from builder.cli import main; main()",
+)
+"""The command, with leases short enough to outwait."""
 
 
 def free_port():

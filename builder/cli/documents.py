@@ -16,7 +16,8 @@ from builder.cli.common import (
     print_json,
     printable,
 )
-from builder.cli.progress import counts_line, progress
+from builder.cli.progress import progress
+from builder.cli.report import counts_line
 
 if TYPE_CHECKING:
     from builder import Collection

@@ -15,7 +15,8 @@ from builder.cli.common import (
     open_collection,
     print_json,
 )
-from builder.cli.progress import backlog_lines, counts_line, job_lines, progress, status_lines
+from builder.cli.progress import progress
+from builder.cli.report import backlog_lines, counts_line, job_lines, status_lines
 
 if TYPE_CHECKING:
     from builder import Builder

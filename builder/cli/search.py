@@ -15,7 +15,8 @@ from builder.cli.common import (
     print_json,
     printable,
 )
-from builder.cli.progress import job_lines, progress
+from builder.cli.progress import progress
+from builder.cli.report import job_lines
 from builder.search.results import CHANNELS, Answer, Passage, Result
 
 if TYPE_CHECKING:

@@ -15,7 +15,8 @@ from builder.cli.common import (
     print_json,
     printable,
 )
-from builder.cli.progress import counts_line, job_lines, progress
+from builder.cli.progress import progress
+from builder.cli.report import counts_line, job_lines
 from builder.errors import NotFoundError
 
 if TYPE_CHECKING:
