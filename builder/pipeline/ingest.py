@@ -20,8 +20,10 @@ from builder.sources.address import Address, SourceError
 from builder.sources.reader import Reader
 from builder.sources.session import Session
 from builder.store import registry, sources
+from builder.store.row_writer import RowWriter
 from builder.store.rows import Rows
 from builder.store.sources import Progress, Scan, SourceRecord, SourceTable
+from builder.store.view import GraphView
 
 STEP_SECONDS = 10
 
@@ -79,8 +81,8 @@ class _Ingest:
 
     def retire(self, table: SourceTable) -> None:
         with self._turn(table) as (writer, rows, stored):
-            if ids := rows.ids([stored], limit=scanning.PAGE_ROWS):
-                writer.change.nodes |= rows.remove(stored, ids)
+            if ids := rows.stored.ids([stored], limit=scanning.PAGE_ROWS):
+                rows.remove(stored, ids)
             if not stored.tally.rows:
                 catalogue.drop(writer, stored)
         self._work.advance("delete", len(ids))
@@ -104,8 +106,8 @@ class _Ingest:
                 page, scan = coming.result()
                 more = scan.ranges and time.monotonic() < self._deadline
                 coming = ahead.submit(scanning.next_page, reader, table, last, scan) if more else None
-                with self._turn(table) as (writer, rows, stored):
-                    written, writer.change.nodes = rows.put(stored, page)
+                with self._turn(table) as (_, rows, stored):
+                    written = rows.put(stored, page)
                     stored.progress = replace(stored.progress, scan=scan, job=job if written else stored.progress.job)
                     if not scan.ranges and not (scan.whole and stored.tally.rows > scan.seen):
                         stored.progress = scanning.finished(stored, scan, job)
@@ -115,8 +117,8 @@ class _Ingest:
     def _reconcile(self, reader: Reader, table: SourceTable) -> None:
         """For a complete pass that saw fewer rows than are stored."""
         for ids in scanning.vanished(reader, table, lambda: self._stored_ids(table)):
-            with self._turn(table) as (writer, rows, stored):
-                writer.change.nodes = rows.remove(stored, ids)
+            with self._turn(table) as (_, rows, stored):
+                rows.remove(stored, ids)
                 stored.progress = replace(stored.progress, job=self._work.job.id)
             self._work.advance("delete", len(ids))
 
@@ -138,12 +140,12 @@ class _Ingest:
             stored.progress = progress
 
     @contextmanager
-    def _turn(self, table: SourceTable) -> Iterator[tuple[Writer, Rows, SourceTable]]:
+    def _turn(self, table: SourceTable) -> Iterator[tuple[Writer, RowWriter, SourceTable]]:
         """A transaction on the table as it is stored now, provided that nobody else has moved it on."""
         self._work.check()
         with writing(self._work.database, self._work.collection) as writer:
-            rows = Rows(writer.connection, self._work.collection)
-            stored = rows.tables.get(table.id)
+            rows = RowWriter(GraphView(writer.connection, writer.collection), writer.change)
+            stored = rows.stored.tables.get(table.id)
             if stored is None or (stored.progress, stored.retired) != (table.progress, table.retired):
                 raise _OvertakenError
             yield writer, rows, stored

@@ -9,7 +9,7 @@ import logging
 import re
 import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from msgspec.structs import replace
@@ -17,7 +17,7 @@ from pyoxigraph import Literal, RdfFormat, Triple, serialize
 
 from builder.errors import BuilderError
 from builder.rdf.server import Server
-from builder.rdf.triples import Vocabulary, graph_name
+from builder.rdf.triples import Vocabulary, graph_name, node_triples
 from builder.settings import Settings
 from builder.store import changes, collections, mirror, registry
 from builder.store.collections import CollectionRecord
@@ -94,7 +94,7 @@ class Mirror:
             with self._database.read() as connection:
                 view = GraphView(connection, collections.get(connection, self._id))
                 page = next(view.pages(after=self.state.after), [])
-                content = serialize(_triples(view, page), format=RdfFormat.N_TRIPLES) or b""
+                content = serialize(node_triples(view, page), format=RdfFormat.N_TRIPLES) or b""
             if not self.state.after:
                 self._restart()
             if not page:
@@ -114,7 +114,7 @@ class Mirror:
             with self._database.read() as connection:
                 view = GraphView(connection, collections.get(connection, self._id))
                 subjects = " ".join(map(str, map(Vocabulary(view.collection.domain).iri, page)))
-                triples = list(_triples(view, page))
+                triples = list(node_triples(view, page))
                 filled = bool(triples) or (self.state.filled and view.counts().triples > 0)
             held = f"GRAPH {self._graph} {{ ?s ?p ?o }}"
             self.state.filled = self.state.filled and filled
@@ -176,9 +176,3 @@ def erase(settings: Settings, collection: str) -> None:
             server.update([f"DROP SILENT GRAPH {graph}" for graph in graphs])
     except BuilderError as error:
         log.warning("the mirror still holds %s; drop them there: %s", ", ".join(map(str, graphs)), error)
-
-
-def _triples(view: GraphView, nodes: Iterable[str]) -> Iterator[Triple]:
-    vocabulary = Vocabulary(view.collection.domain)
-    for description in view.describe(list(nodes)):
-        yield from vocabulary.triples(description)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
@@ -35,6 +35,11 @@ KINDS = {"class": term("owl:Class"), "entity": term("owl:NamedIndividual"), "pro
 _FIXED = {"type": TYPE, "subclass": term("rdfs:subClassOf"), "domain": term("rdfs:domain"), "range": term("rdfs:range")}
 # Several rdfs:domain triples would say that every subject belongs to all of those classes.
 _ONE_OF = {"domain": term("schema:domainIncludes"), "range": term("schema:rangeIncludes")}
+SAME_AS = term("owl:sameAs")
+STANDARD = frozenset(
+    it.value for it in (LABEL, COMMENT, ALIAS, SAME_AS, *KINDS.values(), *_FIXED.values(), *_ONE_OF.values())
+)
+"""Every term of another vocabulary that the graph's triples use, datatypes aside."""
 
 _ABSOLUTE_ROWS = (f"{ROW_PREFIX}http://", f"{ROW_PREFIX}https://")
 """A row whose template is a whole IRI keeps it."""
@@ -73,7 +78,6 @@ class Vocabulary:
         return ROW_PREFIX + iri if is_row else None
 
     def triples(self, description: Description) -> Iterator[Triple]:
-        """All triples with this node as their subject. None holds a blank node, so a follower can replace them."""
         node, subject = description.node, self.iri(description.node.id)
         yield Triple(subject, TYPE, KINDS[node.kind])
         yield from annotations(subject, description)
@@ -110,8 +114,15 @@ def _datatype(name: str, unit: str) -> NamedNode:
     return NamedNode(PREFIXES["unit"] + _escape(unit) if unit else PREFIXES["xsd"] + name)
 
 
+def node_triples(view: GraphView, nodes: Collection[str]) -> Iterator[Triple]:
+    """All triples with these nodes as their subject. None holds a blank node, so a follower can replace them."""
+    vocabulary, rows = Vocabulary(view.collection.domain), view.rows.stored.same_as(nodes)
+    for description in view.describe(nodes):
+        yield from vocabulary.triples(description)
+        if row := rows.get(description.node.id):
+            yield Triple(vocabulary.iri(description.node.id), SAME_AS, vocabulary.iri(row))
+
+
 def graph_triples(view: GraphView) -> Iterator[Triple]:
-    vocabulary = Vocabulary(view.collection.domain)
     for page in view.pages():
-        for description in view.describe(page):
-            yield from vocabulary.triples(description)
+        yield from node_triples(view, page)

@@ -22,7 +22,7 @@ class RowGraph:
     @cached_property
     def node_of(self) -> dict[str, str]:
         """For each class and property name in use, the node that it stands for."""
-        return self._lookup(self.names_in_use())
+        return self._lookup({it.name for table in self.stored.tables.values() for it in table.plan.mentions()})
 
     def names_in_use(self) -> set[str]:
         """Of the classes and properties of the tables that have rows."""
@@ -46,12 +46,23 @@ class RowGraph:
         return found
 
     def counts(self) -> Counts:
-        counts = Counts(entities=sum(table.tally.rows for table in self._entity_tables()))
-        counts.relations = sum(table.tally.links[slot] for table, slot, _ in self._relations())
-        counts.triples = 2 * counts.entities + self.sizes().total() + counts.relations
+        counts = Counts(relations=sum(table.tally.links[slot] for table, slot, _ in self._relations()))
         for table in self._entity_tables():
-            counts.triples += sum(table.tally.values[place] for place, _ in self.properties(table))
+            tally = table.tally
+            values = sum(tally.values[place] for place, _ in self.properties(table)) - tally.repeated_values
+            counts.entities += tally.rows
+            counts.relations -= tally.repeated_links
+            counts.triples += 2 * tally.rows + values + tally.same_as  # each row has a kind and a label
+        counts.triples += self.sizes().total() + counts.relations
         return counts
+
+    def can_repeat(self, table: SourceTable) -> bool:
+        """Whether two columns, links or join tables give this table's rows one property."""
+        verbs = [verb for _, verb in self.properties(table)]
+        for it, _, verb in self._relations():
+            if it.plan.links[0].template.covers(table.plan.key.prefix) if it.plan.join else it is table:
+                verbs.append(verb)
+        return not table.plan.join and len(set(verbs)) < len(verbs)
 
     def pages(self, start: str) -> Iterator[list[str]]:
         """Every entity's id after `start`, in order."""
@@ -70,21 +81,24 @@ class RowGraph:
         return [(at, verb) for at, it in columns if it.property and (verb := self.node_of.get(it.property.name))]
 
     def outgoing(self, ids: Collection[str], kinds: Collection[str], limit: int | None) -> set[EdgeKey]:
-        rows = sorted(self.entities(ids), key=lambda row: row.table.id)
-        found: set[EdgeKey] = set()
+        return set(self.stated(self.entities(ids), kinds, limit))
+
+    def stated(self, rows: list[Row], kinds: Collection[str], limit: int | None = None) -> list[EdgeKey]:
+        """The edges that start at these rows, each as often as a column, link or join table gives it."""
+        found: list[EdgeKey] = []
         relations: list[EdgeKey] = []
-        for owner, group in groupby(rows, lambda row: row.table.id):
+        for owner, group in groupby(sorted(rows, key=lambda row: row.table.id), lambda row: row.table.id):
             table, its = self.stored.tables[owner], list(group)
             if "type" in kinds and (node := self.node_of.get(table.plan.concept.name)):
-                found.update((row.id, "type", "", node) for row in its)
+                found += [(row.id, "type", "", node) for row in its]
             if "value" in kinds:
-                found.update(self._values(table, its))
+                found += self._values(table, its)
             if "relation" in kinds:
                 relations += self._foreign_keys(table, its)
-        if rows and "relation" in kinds:
+        if "relation" in kinds:
             relations += [edge for edge, _ in self.joined([row.id for row in rows], limit)]
         present = self.stored.existing({edge[3] for edge in relations})
-        return found.union(edge for edge in relations if edge[3] in present)
+        return found + [edge for edge in relations if edge[3] in present]
 
     def incoming(self, ids: Collection[str], kinds: Collection[str], limit: int | None) -> set[EdgeKey]:
         found: set[EdgeKey] = set()

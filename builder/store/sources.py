@@ -115,6 +115,11 @@ class Tally(Struct):
     """For each column, the cells that are not NULL."""
     links: list[int]
     """For each link, those whose target has arrived."""
+    same_as: int = 0
+    """The rows that an entity of the text is."""
+    repeated_values: int = 0
+    """Of the values and relations of its rows, those that say what another does, because properties were merged."""
+    repeated_links: int = 0
 
 
 class SourceTable(Struct):

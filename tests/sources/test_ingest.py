@@ -12,7 +12,7 @@ from builder.pipeline import ingest
 from builder.sources import scanning
 from builder.sources.reader import Reader
 from builder.store import changes
-from builder.store.rows import Rows
+from builder.store.row_writer import RowWriter
 from tests import graphs
 from tests.servers import Worker, until
 from tests.sources.databases import SHOP, SHOP_ROWS, assert_counts_are_exact, change_at_random, relations, rows
@@ -116,7 +116,7 @@ def test_a_child_that_comes_before_its_parent_gets_its_edge_later(shop, local):
 
 def test_a_failure_between_pages_resumes_where_the_last_one_committed(new_source, collection, large, monkeypatch):
     collection.sources.add("shop", events(new_source().run(EVENTS), range(1, 8)).url)
-    pages, put = [], Rows.put
+    pages, put = [], RowWriter.put
 
     def failing(self, table, page):
         pages.append(list(page))
@@ -125,7 +125,7 @@ def test_a_failure_between_pages_resumes_where_the_last_one_committed(new_source
             raise UnavailableError("lost")
         return result
 
-    monkeypatch.setattr(Rows, "put", failing)
+    monkeypatch.setattr(RowWriter, "put", failing)
     with pytest.raises(UnavailableError):
         collection.sources.ingest()
     assert keys(collection) == [1, 2, 3, 4]
@@ -274,8 +274,8 @@ def test_a_new_url_is_read_from_its_start(new_source, local, large):
 def test_wide_rows_make_short_pages(new_source, local, monkeypatch):
     monkeypatch.setattr(scanning, "FIRST_PAGE_ROWS", 2)
     monkeypatch.setattr(scanning, "PAGE_BYTES", 5000)
-    sizes, put = [], Rows.put
-    monkeypatch.setattr(Rows, "put", lambda self, table, page: sizes.append(len(page)) or put(self, table, page))
+    sizes, put = [], RowWriter.put
+    monkeypatch.setattr(RowWriter, "put", lambda self, table, page: sizes.append(len(page)) or put(self, table, page))
     new_source().run(EVENTS).insert("events", [(key, "x" * 1000, NOON) for key in range(20)]).into(local)
     assert (sum(sizes), max(sizes)) == (20, 5)
 
@@ -283,7 +283,7 @@ def test_wide_rows_make_short_pages(new_source, local, monkeypatch):
 def test_a_tie_does_not_read_a_large_overlap_again(source, local, large, monkeypatch):
     events(events(source.run(EVENTS), range(1, 9)), [9], "2024-05-01 12:00:01").into(local)
     events(source, [0], "2024-05-01 12:00:01")
-    read, put = [], Rows.put
-    monkeypatch.setattr(Rows, "put", lambda self, table, page: read.extend(page) or put(self, table, page))
+    read, put = [], RowWriter.put
+    monkeypatch.setattr(RowWriter, "put", lambda self, table, page: read.extend(page) or put(self, table, page))
     local.sources.ingest()
     assert read == ["r:shop:events:0", "r:shop:events:9"]

@@ -1,0 +1,84 @@
+"""Links an entity of the text to a row: the only one of its name, if the text gives it the row's class or one below.
+
+The links are stored, so that followers can be told when one moves, and so that they can be counted.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from sqlalchemy import select
+
+from builder.store import sources, tables
+from builder.store.changes import Change
+from builder.store.dialect import Bulk
+from builder.store.plans import is_row
+from builder.store.rows import LINK, RowLink, row_links, source_rows
+from builder.store.view import GraphView
+
+_SLOT = -1
+"""No foreign key has it."""
+
+
+def affected(view: GraphView, change: Change) -> set[str]:
+    """The nodes whose link a change of the derived graph may have moved."""
+    if change.everything:
+        return _all_candidates(view)
+    names = [key for key in change.nodes if not is_row(key)]
+    found, level = set(names), set(view.lookup(names).values())
+    edges = Bulk(view.connection, tables.edges, graph=view.collection.graph)
+    while level:  # what lies below a class may have come under a row's class with it, or left one
+        found |= level
+        places = [(node, kind) for node in level for kind in ("type", "subclass")]
+        level = {child for (child,) in edges.fetch("subject", "object kind", places)} - found
+    return found
+
+
+def update(view: GraphView, nodes: Collection[str]) -> set[str]:
+    """Stores the links of these nodes as they should be now, and returns the nodes whose link changed."""
+    stored = view.rows.stored
+    old, new = set(stored.links.fetch(LINK, "node", nodes)), _links(view, nodes)
+    stored.links.delete(LINK, old - new)
+    stored.links.insert(LINK, sorted(new - old))
+    for link in old ^ new:
+        stored.tables[link[1]].tally.same_as += 1 if link in new else -1
+    for owner in {link[1] for link in old ^ new}:
+        sources.save_table(view.connection, stored.tables[owner])
+    return {link[0] for link in old ^ new}
+
+
+def _all_candidates(view: GraphView) -> set[str]:
+    """Those that have a link, and those that a row is named like. It reads every row."""
+    links, rows, names = row_links.c, source_rows.c, tables.names.c
+    linked = select(links.node).where(links.collection == view.collection.id, links.slot == _SLOT)
+    borne = select(rows.name).where(rows.collection == view.collection.id, rows.name.is_not(None))
+    named = select(names.node).where(names.graph == view.collection.graph, names.id.in_(borne))
+    return set(view.connection.scalars(linked.union(named)))
+
+
+def _links(view: GraphView, nodes: Collection[str]) -> set[RowLink]:
+    stored = view.rows.stored
+    entities = [node for node in view.nodes(nodes).values() if node.kind == "entity"]
+    named = stored.named({name for node in entities for name in node.names}, 2)
+    bearers = {node.id: [row for name in node.names for row in named.get(name, ())] for node in entities}
+    entity_of = {rows[0]: node for node, rows in bearers.items() if len(rows) == 1}
+    classes = _classes(view, entity_of.values())
+    return {
+        (entity_of[row.id], row.table.id, _SLOT, row.id)
+        for row in stored.fetch(entity_of)
+        if view.rows.node_of.get(row.table.plan.concept.name) in classes[entity_of[row.id]]
+    }
+
+
+def _classes(view: GraphView, entities: Collection[str]) -> dict[str, set[str]]:
+    """Each entity's types, and all that lies above them."""
+    found: defaultdict[str, set[str]] = defaultdict(set)
+    reached = {(entity, entity) for entity in entities}
+    while reached:
+        parents = defaultdict(list)
+        for edge in view.outgoing({node for _, node in reached}, ("type", "subclass")):
+            parents[edge.subject].append(edge.object)
+        reached = {(entity, parent) for entity, node in reached for parent in parents[node]}
+        reached = {(entity, parent) for entity, parent in reached if parent not in found[entity]}
+        for entity, parent in reached:
+            found[entity].add(parent)
+    return found
