@@ -1,42 +1,22 @@
 """Write a BERT encoder as an ONNX graph, straight from its weights.
 
-Exporting through torch takes longer than most builds do. This takes a fraction of a second, so nothing is cached.
+Exporting through torch takes longer than most builds do. After any change here, raise `quantised.NETWORK_FORMAT`.
 """
 
-from pathlib import Path
 from typing import Any
 
-import ml_dtypes
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from builder.embedding.layout import Layout
 from builder.embedding.vectors import Vectors
+from builder.embedding.weights import Weights
 
 _RUNTIME_OPERATORS = "com.microsoft"
 # An x86 CPU without VNNI sums pairs of products in 16 bits. Weights up to 64 cannot overflow that, so every CPU runs
 # its fastest kernel and all give the same vectors.
 _LARGEST_WEIGHT = 64
-_NUMBER_FORMATS = {"F32": np.float32, "F16": np.float16, "BF16": ml_dtypes.bfloat16}
-
-
-class Weights:
-    """A safetensors file, mapped: most of it is the vocabulary, of which a text touches a few rows."""
-
-    def __init__(self, path: Path) -> None:
-        data = np.asarray(np.memmap(path, np.uint8, "r"))
-        start = 8 + int.from_bytes(data[:8].tobytes(), "little")
-        self._tensors: dict[str, NDArray[Any]] = {}
-        for name, entry in msgspec.json.decode(data[8:start].tobytes()).items():
-            if number := _NUMBER_FORMATS.get(entry.get("dtype")):
-                first, last = entry["data_offsets"]
-                tensor = data[start + first : start + last].view(number).reshape(entry["shape"])
-                self._tensors[name.removeprefix("bert.").removeprefix("roberta.")] = tensor
-
-    def read(self, name: str, rows: list[int] | slice = slice(None)) -> Vectors:
-        return self._tensors[name][rows].astype(np.float32)
 
 
 def build_network(layout: Layout, weights: Weights) -> bytes:

@@ -5,24 +5,27 @@ Each window runs alone. That spends nothing on padding, and makes its vector the
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer
+from platformdirs import user_cache_path
+from xxhash import xxh3_128_digest, xxh3_128_hexdigest
 
 from builder.embedding.layout import Layout
-from builder.embedding.network import Weights, build_network
+from builder.embedding.tokens import Tokens
 from builder.embedding.vectors import Vectors
+from builder.embedding.weights import Weights
 from builder.machine import cores
+
+NETWORK_FORMAT = 1
 
 
 class QuantisedEncoder:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self.dimensions = layout.architecture.hidden_size
-        self._tokenizer = Tokenizer.from_file(str(layout.folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
+        self._tokens = Tokens(layout.folder / "tokenizer.json")
         self._weights = Weights(layout.folder / "model.safetensors")
         self._positions = (
             self._weights.read("embeddings.position_embeddings.weight")[layout.architecture.first_position :]
@@ -33,28 +36,28 @@ class QuantisedEncoder:
         options.log_severity_level = 3
         # The graph is already fused, and the runtime's own SkipLayerNormalization is slower than its two parts.
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        network = build_network(layout, self._weights)
+        network = _network(layout, self._weights)
         self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
 
     def encode(self, texts: Sequence[str], *, query: bool) -> list[tuple[Vectors, list[int]]]:
-        prompt = self._layout.query_prompt if query else self._layout.document_prompt
         if len(texts) <= 1:
-            return [self._encode(text, prompt) for text in texts]
+            return [self._encode(text, query) for text in texts]
         with ThreadPoolExecutor(cores()) as pool:
-            return list(pool.map(self._encode, texts, [prompt] * len(texts)))
+            return list(pool.map(self._encode, texts, [query] * len(texts)))
 
-    def _encode(self, text: str, prompt: str) -> tuple[Vectors, list[int]]:
-        windows = self._windows(text, prompt)
+    def _encode(self, text: str, query: bool) -> tuple[Vectors, list[int]]:
+        windows = self._windows(text, query)
         return np.concatenate([self._run(window) for window in windows]), [len(window) for window in windows]
 
-    def _windows(self, text: str, prompt: str) -> list[list[int]]:
+    def _windows(self, text: str, query: bool) -> list[list[int]]:
         """Token ids in equal runs that fit the model, each with the prompt and the special tokens."""
+        prompt = self._layout.query_prompt if query else self._layout.document_prompt
         if self._layout.lower_case:
             text, prompt = text.lower(), prompt.lower()
-        ids: list[int] = self._tokenizer.encode_batch_fast([(prompt + text).strip()])[0].ids
+        ids = (self._tokens.of_question if query else self._tokens.of)((prompt + text).strip())
         if len(ids) <= self._layout.max_tokens:
             return [ids]
-        *opening, closing = self._tokenizer.encode(prompt.strip()).ids
+        *opening, closing = self._tokens.of(prompt.strip())
         body = np.array(ids[len(opening) : -1])
         count = -(-len(body) // (self._layout.max_tokens - len(opening) - 1))
         return [[*opening, *run.tolist(), closing] for run in np.array_split(body, count)]
@@ -63,3 +66,21 @@ class QuantisedEncoder:
         tokens = self._weights.read("embeddings.word_embeddings.weight", ids) + self._positions[: len(ids)]
         pooled: Vectors = self._session.run(None, {"tokens": tokens[None]})[0]
         return pooled
+
+
+def _network(layout: Layout, weights: Weights) -> bytes:
+    """Kept in the user's cache, because importing `onnx` and writing it take half a second."""
+    file = (layout.folder / "model.safetensors").stat()
+    source = xxh3_128_hexdigest(repr((NETWORK_FORMAT, layout, file.st_size, file.st_mtime_ns)).encode())
+    path = user_cache_path("ontobuild") / "networks" / source
+    with suppress(OSError):
+        saved = path.read_bytes()
+        if xxh3_128_digest(saved[16:]) == saved[:16]:
+            return saved[16:]
+    from builder.embedding.network import build_network
+
+    network = build_network(layout, weights)
+    with suppress(OSError):  # Half a file, from a crash or a writer at work, fails the check above.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(xxh3_128_digest(network) + network)
+    return network

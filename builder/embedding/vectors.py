@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
@@ -22,7 +23,7 @@ class Encoder(Protocol):
 
 
 _encoders: dict[str, Encoder] = {}
-_loading = threading.Lock()
+_turn = threading.Lock()
 
 
 def embed(model: str, texts: Sequence[str], *, query: bool = False) -> Vectors:
@@ -39,16 +40,22 @@ def _unit(rows: Vectors) -> Vectors:
     return unit
 
 
+@contextmanager
+def loading(model: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # The hub, the tokenizer and each runtime raise their own unrelated types.
+        raise UnavailableError(
+            f"cannot load the embedding model {model!r}: {' '.join(str(error).split())[:300]} "
+            "(ONTOBUILD_EMBEDDING_MODEL takes a hub name, a folder, or `none`)"
+        ) from error
+
+
 def _encoder(model: str) -> Encoder:
-    with _loading:
+    with _turn:
         if model not in _encoders:
-            try:
+            with loading(model):
                 _encoders[model] = _load(model)
-            except Exception as error:  # The hub, the tokenizer and each runtime raise their own unrelated types.
-                raise UnavailableError(
-                    f"cannot load the embedding model {model!r}: {' '.join(str(error).split())[:300]} "
-                    "(ONTOBUILD_EMBEDDING_MODEL takes a hub name, a folder, or `none`)"
-                ) from error
         return _encoders[model]
 
 

@@ -8,9 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from builder.embedding import embed
 from builder.embedding.layout import read_layout
+from builder.embedding.tokens import Tokens
 from builder.errors import UnavailableError
 
 MODEL = "ibm-granite/granite-embedding-107m-multilingual"
@@ -21,6 +23,11 @@ TEXTS = [
     "",
 ]
 FILLER = "The committee met again and approved the minutes of its last meeting. " * 60
+
+
+@pytest.fixture(scope="module")
+def whole_vocabulary():
+    return Tokens(read_layout(MODEL).folder / "tokenizer.json")
 
 
 def variant(folder, **files):
@@ -77,7 +84,34 @@ def test_the_default_model_loads_without_torch():
     assert printed.strip() == str(Path("/dev/nvidiactl").exists())
 
 
-def test_a_broken_model_is_named(tmp_path):
+@pytest.mark.parametrize("text", [*TEXTS, "ＡＢＣ ㈜한빛 ﬁ 𐀀𐀀 x𓀀 \u200b e\u0301  ▁a", "a <mask> b"])
+def test_a_first_question_gets_the_ids_of_the_whole_vocabulary(whole_vocabulary, text):
+    assert Tokens(read_layout(MODEL).folder / "tokenizer.json").of_question(text) == whole_vocabulary.of(text)
+
+
+def test_a_question_loads_no_more_than_it_needs_even_after_damage_to_the_cache(tmp_path):
+    script = f"""
+import sys, tokenizers
+from builder.embedding import embed
+tokenizers.Tokenizer.from_file = None
+print(embed({MODEL!r}, ["heat pump"], query=True).tolist(), "onnx" in sys.modules)
+"""
+
+    def run():
+        printed = subprocess.check_output([sys.executable, "-c", script], text=True, env=environment)
+        return printed.strip().rsplit(" ", 1)
+
+    environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path), "HF_HUB_CACHE": HF_HUB_CACHE}
+    environment["CUDA_VISIBLE_DEVICES"] = ""
+    vector, _ = run()
+    assert run() == [vector, "False"]
+    (saved,) = tmp_path.glob("ontobuild/networks/*")
+    saved.write_bytes(saved.read_bytes()[:-9])
+    assert run() == [vector, "True"]
+
+
+@pytest.mark.parametrize("query", [False, True])
+def test_a_broken_model_is_named(tmp_path, query):
     model = variant(tmp_path / "model", tokenizer={"not": "a tokenizer"})
     with pytest.raises(UnavailableError, match=r"cannot load the embedding model .*model"):
-        embed(model, ["a"])
+        embed(model, ["a"], query=query)
