@@ -5,7 +5,7 @@ from builder.language.analysis import Analysis, Question, Span
 from builder.language.keys import name_key, qualified
 from builder.language.resolver import resolve
 
-VERSION = 2
+VERSION = 3
 """Stored with each analysis. Raise it whenever the same text would be analysed differently."""
 
 __all__ = [

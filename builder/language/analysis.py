@@ -39,11 +39,13 @@ class Analysis(Struct, array_like=True, gc=False):
     """Short name to full name, true in this document only."""
     surnames: list[str] = field(default_factory=list)
     """Names that are only a surname ("Dr. Lee"), which no other document shares."""
+    capitalised: dict[str, Mention | None] = field(default_factory=dict)
+    """Names in ordinary words: the class that each seems to be (Heat Pumps), or None if grammar shows a proper name."""
     headings: list[Heading] = field(default_factory=list)
     opening: Mention | None = None
     """The subject of the first sentence, which an untitled document is taken to be about."""
     terms: str = ""
-    """Normalised content words and morphemes, joined by spaces, for lexical search."""
+    """Normalised content words and morphemes, joined by spaces, for lexical search, which reads the last field."""
 
 
 class Passage(Struct, gc=False):

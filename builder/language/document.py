@@ -11,6 +11,8 @@ from builder.language.keys import name_key, qualified, unaccented, unqualified
 from builder.language.short_forms import is_same, model_key, short_keys
 
 _LONGEST_CHAIN = 4
+_PRODUCT = frozenset(["product", "unit", "device", "machine", "appliance"])
+"""What a manual calls the model that it is about."""
 
 
 class Document:
@@ -38,6 +40,7 @@ class Document:
                 if surname not in self.names and not (self.subject and self.subject.name == surname):
                     self._rename(surname, replace(self.mentions[surname], name=qualified(surname, document)))
         self._follow_chains()
+        self._lower_capitals(analyses)
         self.subject = self.subject and self.names.get(self.subject.name, self.subject)
         self._note_kinds(analyses)
         self.headed = {unqualified(it.name.name) for one in analyses for it in one.headings if it.name}
@@ -79,6 +82,14 @@ class Document:
         self.names[key] = name
         if key in self.types:
             self.types[name.name] = self.types[key]
+
+    def _lower_capitals(self, analyses: Sequence[Analysis]) -> None:
+        """ "Heat Pumps" are a kind of thing if some line suggests it, and nothing in the document shows a name."""
+        hints = [hint for analysis in analyses for hint in analysis.capitalised.items()]
+        proper = {key for key, kind in hints if kind is None}
+        for key, kind in hints:
+            if kind and key not in proper and key not in self.types and key not in self.names:
+                self.names[key] = kind
 
     def _fuller_names(self) -> dict[str, list[Mention]]:
         """The names that each key could be short for, or could be without their accents."""
@@ -144,5 +155,7 @@ class Document:
         if wanted == ENGLISH.person.name:
             return broad in PEOPLE if broad else topic.kind == "entity" and not topic.heads
         if wanted == "company" and broad in ORGANIZATIONS:
+            return True
+        if wanted in _PRODUCT and model_key(topic):
             return True
         return wanted in ("", unqualified(topic.name), *topic.heads, *self.kinds.get(topic.name, ()))

@@ -16,7 +16,7 @@ _LONGEST_ACCENTED_KEY = 6
 _KOREAN_FORM = r"\([주유사재]\)|주식 ?회사|유한 ?(?:책임 ?)?회사|[사재]단 ?법인"
 _KOREAN_FORMS = re.compile(rf"^(?:{_KOREAN_FORM})|(?:{_KOREAN_FORM})$")
 _LATIN_FORMS = frozenset(
-    ["inc", "incorporated", "corp", "corporation", "co", "ltd", "llc", "llp", "plc", "gmbh", "pty"]
+    ["inc", "incorporated", "corp", "corporation", "co", "ltd", "limited", "llc", "llp", "plc", "gmbh", "pty"]
 )
 # Signs that tell names apart stay: C++, C#, B+, and the point in 1.5.
 _PUNCTUATION = re.compile(r"(?!(?<=[\w+#])[+#]|(?<=\d)\.\d)[\W_]")

@@ -7,7 +7,7 @@ from builder.language.broad import ENGLISH, ORGANIZATIONS
 from builder.language.evidence import Mention
 from builder.language.keys import name_key, unqualified
 
-_COMPANY = re.compile(r"(\w{3,}) \w.* (?:Inc|Ltd|Co|Corp|LLC|PLC|GmbH)\.?")
+_COMPANY = re.compile(r"(\w{3,}) (?:\w.* (?:Inc|Ltd|Co|Corp|LLC|PLC|GmbH)\.?|Industries|Holdings|Technologies)")
 _MODEL = re.compile(r"(?<![^ ])[A-Z]{1,4}-?\d{2,5}[A-Z]?(?![^ ])")
 _SUFFIXES = frozenset(["Jr.", "Sr.", "Jr", "Sr"])
 

@@ -46,6 +46,11 @@ def test_subject(text, about):
         "Q: Why is it loud?\nA: Air may be trapped.",
         "from queues import Client\nclient = Client(Timeout=30)",
         "1. PAYMENT TERMS",
+        "4. Ownership of Results",
+        "- Free Delivery\n- Low Running Costs",
+        "Next Meeting: 11 April 2024",
+        "## Systems",
+        "It draws 8 kW.",
         "| a | b |\n| --- | --- |\n|",
         "See Exhibit A and Figure 3.",
         "임펠러와 케이싱, 체크밸브, 열교환기를 점검하십시오.",
@@ -71,6 +76,17 @@ def test_what_names_nothing_can_still_be_searched():
         ("The compressor is part of the heat pump.", {("compressor", "part of", "heat pump")}),
         ("Nurion Ltd. is small. We make pumps.", {("Nurion Ltd.", "makes", "pump")}),
         ("Ann Lee is a poet. We make pumps.", set()),
+        ("2.1 Nurion shall supply valves.", {("Nurion", "must supply", "valve")}),
+        ("(a) The compressor feeds the condenser.", {("compressor", "feeds", "condenser")}),
+        ("Nurion designs, builds and sells pumps.", {("Nurion", it, "pump") for it in ("designs", "builds", "sells")}),
+        ("Nurion, which is based in Oslo, owns Helix.", {("Nurion", "based in", "Oslo"), ("Nurion", "owns", "Helix")}),
+        ("Nurion has offices in Oslo and Rome.", {("Nurion", "has office in", it) for it in ("Oslo", "Rome")}),
+        ("Nurion makes pumps. The company owns Helix.", {("Nurion", "makes", "pump"), ("Nurion", "owns", "Helix")}),
+        ("Aero X200 is compatible with Alexa.", {("Aero X200", "compatible with", "Alexa")}),
+        ("Aero X200 is not compatible with Alexa.", set()),
+        ("# Aero X200 Operator Manual\n\nThe unit is fitted with a valve.", {("Aero X200", "fitted with", "valve")}),
+        ("We chose Nurion Ltd. Helix makes pumps.", {("Helix", "makes", "pump")}),
+        ("Ask Ann Lee, Head of Sales, today.", {("Ann Lee", "head of", "Sales")}),
         ("○ 누리온텍은 냉각펌프를 생산함", {("누리온텍", "생산", "냉각펌프")}),
         ("새솔정밀은 누리온텍에 인수됨.", {("누리온텍", "인수", "새솔정밀")}),
         ("누리온텍은 기업입니다. 밸브도 생산합니다.", {("누리온텍", "생산", "밸브")}),
@@ -101,6 +117,7 @@ def test_relations(text, expected):
         ("Pumps and valves are machines.", {("pump", "machine"), ("valve", "machine")}),
         ("Our customers include Equinor and Maersk.", {("Equinor", "customer"), ("Maersk", "customer")}),
         ("There are two types of fuel: diesel and coal.", {("diesel", "fuel"), ("coal", "fuel")}),
+        ("Kwame Mensah (Finance Director) agreed.", {("Kwame Mensah", "finance director")}),
         ("Boiler: A vessel that heats water.", {("boiler", "vessel")}),
         ("Heat pump: A device that moves heat.", {("heat pump", "device")}),
         ("사과와 배는 과일이다.", {("사과", "과일"), ("배", "과일")}),
@@ -119,6 +136,10 @@ def test_is_a(text, expected):
 def test_a_company_is_not_taken_for_its_founder():
     said = Said("Nordvik Pumps Ltd. was founded by Erik Nordvik. Nordvik acquired Helix.")
     assert ("nordvikpumps", "helix") in {(it.subject, it.object) for it in said.statements}
+
+
+def test_a_figure_is_not_said_of_someone_who_was_only_mentioned():
+    assert Said("Kwame Mensah leads Falcon. The budget is $500.").triples("value") == set()
 
 
 def test_fields_describe_the_heading_or_the_name_above_them():

@@ -4,8 +4,11 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-NameKind = Literal["name", "quoted", "person", "surname", "office", "none"]
-"""`person` and `surname` followed an honorific or are a bare given name. An `office` is a common noun: CEO."""
+NameKind = Literal["name", "term", "quoted", "person", "surname", "office", "none"]
+"""`person` and `surname` followed an honorific or are a bare given name. An `office` is a common noun: CEO.
+
+A `term` is known to be an entity, as in a glossary.
+"""
 Cut = tuple[int, int, NameKind]
 
 _WORD = "[PQFGDTNHKIJRM]"
@@ -15,9 +18,11 @@ _NICKNAME = r'(?<=[GPI])"[PQG]{1,2}"(?=[PQGI])'
 _ANNOUNCED = r'(?<=[nx]")[PQFG][^".?=E]{0,7}?'
 _TITLE_CASE = r"[PQFGDTNHIJRM0Y][A-Z0-9@=atopcfb4|&,:'.?-]{0,14}?(?<![a-z4|])"
 _QUOTED = rf"(?:{_ANNOUNCED}|{_TITLE_CASE})(?<![&,:-])"
+_NOT_ENDED = "(?!(?<=K)[PQFGDT])"  # Nothing of a name follows its "Ltd."
 CHAIN = re.compile(
     rf'"{_QUOTED}[,.]?"'
-    rf"|(?:1(?=[QHTN]))?{_WORD}(?:(?:f{{1,2}}|&|{_LINK}|{_NICKNAME})?{_WORD}){{0,20}}+(?:0(?![-0nsxzyj%2]))?"
+    rf"|(?:1(?=[QHTN]))?{_WORD}"
+    rf"(?:{_NOT_ENDED}(?:f{{1,2}}|&|{_LINK}|{_NICKNAME})?{_WORD}){{0,20}}+(?:0(?![-0nsxzyj%2]))?"
 )
 """Capitalised words and the small words between them. `cut` decides where the names in it part."""
 _PARTS = re.compile(r"([op]t?|[c'4at]|,[1Q]?(?=N))")

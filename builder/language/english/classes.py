@@ -65,7 +65,7 @@ def _phrase_class(phrase: tuple[str, ...], shape: str) -> Mention | None:
             if code == "n":
                 kept.pop()
             break
-        if code == "n" or word in _CLASSIFYING or (code == "j" and word.endswith(_RELATING_ENDINGS)):
+        if code == "n" or is_classifying(word, code):
             kept.append(word)
         if code != "n":
             break
@@ -76,6 +76,11 @@ def _phrase_class(phrase: tuple[str, ...], shape: str) -> Mention | None:
 def common(spelling: str) -> Mention:
     """A class spelled just so."""
     return Mention(name_key(spelling, False), spelling[:MAX_NAME_LENGTH], "class", _heads(spelling.lower()))
+
+
+def is_classifying(word: str, code: str) -> bool:
+    """Whether a modifier that is no noun makes a subclass: "electric" does, "little" does not."""
+    return word in _CLASSIFYING or (code == "j" and word.endswith(_RELATING_ENDINGS))
 
 
 def broad_class(noun: str) -> Mention | None:

@@ -10,13 +10,15 @@ from builder.language.english.copulas import read_copula
 from builder.language.english.objects import relate_classes, relate_names, relate_value
 from builder.language.english.sentence import BRACKET, Sentence
 from builder.language.evidence import Mention
-from builder.language.lexicon import third_person, words
+from builder.language.lexicon import singular, third_person, words
 
-# and was also born and raised
 _VERB = re.compile(
-    r"(?P<link>,?c|,?k|,)?r{0,2}(?P<auxiliary>l?r?b|l|m)?r{0,2}(?P<verb>[dwgv])(?:[c,]r?(?P<second>d(?=p)|(?<=wc)w))?r?"
+    r"(?P<link>,?c|,?k|,)?r{0,2}(?P<auxiliary>l?r?b|l|m)?r{0,2}(?P<verb>[dwgv])"  # and was also born
+    r"(?:(?<=w),(?P<middle>[ws])(?=,?c[ws]),?)?"  # designs, builds and sells
+    r"(?:[c,]r?(?P<second>d(?=p)|(?<=[ws,]c)w|(?<=[ws,]c)s(?=[Ejns])))?r?"  # and raised
 )
-# (since 1990); in the same year
+_ADJECTIVE = re.compile(r"(?:,?c)?br?(?P<phrase>[jnx][p4])")  # is compatible with
+_PLACED = re.compile(r"(?:,?c)?l[02]?j?(?P<noun>s)p(?=E)")  # has offices in Oslo
 _SKIPPED = re.compile(rf"{BRACKET}|[p4o](?:[athq]?[jns012Y]{{0,3}}[nsY]|@=*)(?![ns'E\"])")
 # has a flow rate of 120; has 450 employees; has a compressor
 _HAVING = re.compile(
@@ -24,6 +26,9 @@ _HAVING = re.compile(
 )
 _OFFICE = re.compile(r"t?[j1]?no")  # the first mayor of
 _EMPTY_VERBS = words("verbs", "empty")
+_DESCRIBING = words("verbs", "describing")
+_ADJECTIVES = words("verbs", "adjectives")
+_PREMISES = words("nouns", "premises")
 _WITH_A_CLASS = words("verbs", "with a class")
 
 
@@ -36,6 +41,8 @@ def read_predicates(sentence: Sentence, subject: Mention, position: int) -> None
     while position < end:
         if shape[position] == "c" and (after := read_copula(sentence, subject, position + 1)):
             position, adjacent = after, shape[after - 1] in "ns"
+        elif shape[position] in "bl,c" and (after := _read_state(sentence, subject, position, adjacent)):
+            position, adjacent = after, False
         elif (having := _HAVING.match(shape, position, end)) and (adjacent or having["link"]):
             position, adjacent = _read_having(sentence, subject, having), False
             if not position:
@@ -48,6 +55,23 @@ def read_predicates(sentence: Sentence, subject: Mention, position: int) -> None
             position, adjacent = skipped.end(), adjacent and shape[position] == "("
         else:
             return
+
+
+def _read_state(sentence: Sentence, subject: Mention, position: int, adjacent: bool) -> int:
+    """ "is compatible with Alexa", "has offices in Oslo"."""
+    line = sentence.line
+    if not adjacent and "c" not in line.shape[position : position + 2]:
+        return 0
+    if match := _ADJECTIVE.match(line.shape, position, sentence.end):
+        spelling = line.text(*match.span("phrase"))
+        if spelling in _ADJECTIVES:
+            after = relate_names(sentence, subject, spelling, match.end())
+            return after or relate_classes(sentence, subject, spelling, match.end())
+    elif (match := _PLACED.match(line.shape, position, sentence.end)) and line.words[match.end() - 1] == "in":
+        noun = singular(line.words[match.start("noun")])
+        if noun in _PREMISES:
+            return relate_names(sentence, subject, f"has {noun} in", match.end())
+    return 0
 
 
 def _read_having(sentence: Sentence, subject: Mention, match: re.Match[str]) -> int:
@@ -76,9 +100,7 @@ def _continues(sentence: Sentence, verb: re.Match[str]) -> bool:
 def _read_verb(sentence: Sentence, subject: Mention, match: re.Match[str]) -> int:
     """A verb's object, or else its prepositional phrases. Returns the position after them, or 0."""
     tokens, shape, position = sentence.line.words, sentence.line.shape, match.end()
-    verbs = [tokens[match.start("verb")]]
-    if match["second"]:
-        verbs.append(tokens[match.start("second")])
+    verbs = [tokens[match.start(group)] for group in ("verb", "middle", "second") if match[group]]
     if verbs[-1] in _EMPTY_VERBS or position >= sentence.end:
         return 0
     present = match["verb"] in "wv"
@@ -92,7 +114,7 @@ def _read_verb(sentence: Sentence, subject: Mention, match: re.Match[str]) -> in
             return 0  # "had close ties"
         verbs = [third_person(verbs[0])]
     elif match["auxiliary"] and tokens[match.start("auxiliary")] in ("is", "are"):
-        present = "E" not in shape[sentence.start : sentence.end] or subject.kind == "class"
+        present = "E" not in shape[sentence.start : sentence.end] or subject.kind == "class" or verbs[-1] in _DESCRIBING
     if shape[position] in "po4":
         return _read_phrases(sentence, subject, verbs, position, present, "")
     if shape[position] == "@":

@@ -16,6 +16,7 @@ _NUMBERING = re.compile(
 )
 _GENRE = re.compile(rf"(?i)(?<=\w)(?<!\ba)(?<!\bthe)(?: [-–]|:)? (?:{'|'.join(sorted(words('names', 'genres')))})$")
 _GENRE_ENDS = frozenset(genre.split()[-1].lower() for genre in words("names", "genres"))
+_ORDERS = words("verbs", "orders")
 _COMMON_PHRASE = re.compile(r"[jnxdgv]{0,4}[nsxzyg](?:o[jnx]{0,2}[nsxzy])?")
 _PROPER_PHRASE = re.compile(r"[A-Z0-9](?:[A-Z0-9atopcf4&'/-]|,(?=[K1N]))*")
 _DATED = re.compile(r" ?(?:\([^()]*\) )?(?:was|is an? (?:\d{4}|[A-Z]))")  # Comedy (1930) was; Comedy is a 1930
@@ -90,9 +91,11 @@ def read_label(line: Line) -> Named | None:
     noun = singular_phrase(line.passage.text.lower().rstrip(":"))
     if not line.words or len(line.words) > _LONGEST_LABEL or noun.rstrip(" 0123456789") in _BOILERPLATE:
         return None
+    if (verb := line.words[0].lower()) in _ORDERS and CODES[verb] == "v":  # "Replace fuse"
+        return None
     # Capitals prove nothing here, so ordinary words name a class, unless one of them makes a name: "State Bank".
     if _is_common(line) and not (len(line.shape) > 1 and line.shape[-1] in "HK") and "G" not in line.shape:
-        if (named := _proper(line)) and named.broad:
+        if line.shape != "H" and (named := _proper(line)) and named.broad:
             return named
         return None if noun in EMPTY else Named(common(noun))
     if _PROPER_PHRASE.fullmatch(line.shape) and line.shape.strip("0Y1MWFRI-/") and line.shape != "Q":
@@ -130,7 +133,7 @@ def term(spelling: str, kind: Kind) -> Mention:
     """One class or entity, spelled as given."""
     if kind == "class":
         return common(spelling)
-    return entity(spelling, _line(spelling[:MAX_NAME_LENGTH]).shape or "_", "name").name
+    return entity(spelling, _line(spelling[:MAX_NAME_LENGTH]).shape or "_", "term").name
 
 
 def latin_name(spelling: str) -> Mention | None:

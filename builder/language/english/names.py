@@ -6,6 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from builder.language.analysis import TOPIC
+from builder.language.english.capitals import note_capitals
 from builder.language.english.chains import CHAIN, NameKind, cut
 from builder.language.english.classes import ORGANIZATION, PERSON, PLACE, common
 from builder.language.english.tokens import HEAD_SECTIONS, Line
@@ -32,6 +33,7 @@ _NEVER_ALONE = words("names", "never alone")
 _EVENTS = words("names", "events")
 _LEADING = words("names", "leading")
 _DOCUMENT_PARTS = words("names", "headings")
+_FIXED = frozenset(name_key(phrase, True).rstrip("s") for phrase in words("nouns", "fixed"))
 _HEADS = {
     word: (() if "," in section else (word.lower(),), {"org": ORGANIZATION, "pla": PLACE}.get(section[:3]))
     for section in HEAD_SECTIONS
@@ -57,7 +59,7 @@ def mark_names(line: Line, title: Title | None) -> None:
     """Record each name under its first token, and overwrite it in the shape. A title is taken whole."""
     if title:
         _mark_title(line, title.words, title.name)
-    if "Officer" in line.words:
+    if "Officer" in line.words or "Head" in line.words:
         _mark_chiefs(line)
     shape, analysis = line.shape, line.passage.analysis
     codes = list(shape)
@@ -65,35 +67,45 @@ def mark_names(line: Line, title: Title | None) -> None:
         origin = chain.start()
         for start, end, kind in cut(chain[0]):
             start, end = start + origin, end + origin
-            before = shape[start - 1] if start else "."
             if kind == "office":
                 # "is the CEO of Acme" reads as "is the owner of Acme" does.
                 line.words[start:end] = [word if word.isupper() else word.lower() for word in line.words[start:end]]
                 codes[start:end] = "n".rjust(end - start, "j")
                 continue
-            if before in "tqaY" and kind != "quoted" and (found := _after_determiner(line, start, end)):
-                start, named = found[0], Named(found[1])
+            if (
+                start
+                and shape[start - 1] in "tqaY"
+                and kind != "quoted"
+                and (found := _after_determiner(line, start, end))
+            ):
+                start, name = found
             elif kind == "none" or (end - start == 1 and kind != "quoted" and line.words[start] in _NEVER_ALONE):
                 continue
             else:
                 named = entity(line.text(start, end), shape[start:end], kind)
-            if (name := named.name).name:
-                line.names[start] = name
-                codes[start:end] = "E".ljust(end - start, "=")
+                name = named.name
+                if not name.name:
+                    continue
                 if named.broad:
                     analysis.types.setdefault(name.name, named.broad)
                 if kind == "surname":
                     analysis.surnames.append(name.name)
+                elif shape[start] == "Q" and end - start > 1:
+                    note_capitals(line, start, end, name)
+            line.names[start] = name
+            codes[start:end] = "E".ljust(end - start, "=")
     line.shape = "".join(codes)
 
 
 def _mark_chiefs(line: Line) -> None:
-    """A Chief Financial Officer is an office, however it is capitalised."""
+    """A Chief Financial Officer, or a Head of Sales, is an office however it is capitalised."""
     codes = list(line.shape)
     for start, word in enumerate(line.words):
         if word == "Chief" and line.words[start + 2 : start + 3] == ["Officer"] and codes[start + 1] == "Q":
             line.words[start : start + 3] = [part.lower() for part in line.words[start : start + 3]]
             codes[start : start + 3] = "jnn"
+        elif word == "Head" and line.shape[start + 1 : start + 3] == "oQ" and start and codes[start - 1] in ",(tbp":
+            line.words[start], codes[start] = "head", "n"
     line.shape = "".join(codes)
 
 
@@ -129,6 +141,7 @@ def _mark_title(line: Line, title: list[str], name: Mention) -> None:
         if not is_ordinary and not (start and shape[start - 1] in "PQGHI"):
             line.names[start] = name
             codes[start:end] = "E".ljust(size, "=")
+            note_capitals(line, start, end, name)
     line.shape = "".join(codes)
 
 
@@ -151,7 +164,9 @@ def entity(spelling: str, codes: str, kind: NameKind) -> Named:
     key = name_key(spelling, True)
     heads: tuple[str, ...] = ()
     broad = None
-    if kind == "name" and _NUMBERED.fullmatch(codes) and spelling.partition(" ")[0].lower() in _DOCUMENT_PARTS:
+    if kind in ("name", "quoted") and len(codes) > 1 and key.rstrip("s") in _FIXED:
+        return Named(common(singular_phrase(spelling.lower())))  # Third Party
+    if kind == "name" and _is_document_part(spelling, codes):
         key = ""
     elif kind == "person" or (kind == "surname" and codes != "G"):
         broad = PERSON
@@ -166,6 +181,13 @@ def entity(spelling: str, codes: str, kind: NameKind) -> Named:
     elif _PERSON.fullmatch(codes) or '"' in codes:
         broad = PERSON
     return Named(Mention(key, spelling, "entity", heads), broad)
+
+
+def _is_document_part(spelling: str, codes: str) -> bool:
+    """ "Figure 3", "Next Steps"."""
+    if codes == "QQ":
+        return spelling.lower().removesuffix("s") in _DOCUMENT_PARTS
+    return bool(_NUMBERED.fullmatch(codes)) and spelling.partition(" ")[0].lower() in _DOCUMENT_PARTS
 
 
 def _read_head(parts: list[str], codes: str) -> tuple[tuple[str, ...], Mention | None]:

@@ -37,7 +37,8 @@ def relate_names(sentence: Sentence, subject: Mention, spelling: str, position: 
             break
         position = comma.end()
     # With no "and" to close it, "Salem, Oregon" is an address or an apposition. So it is in "Salem, Oregon and Rome".
-    for name in found if closed and (len(found) == 2 or not spelling.endswith(_WHERE)) else found[:1]:
+    is_address = len(found) > 2 and spelling.endswith(_WHERE) and not spelling.startswith("has ")
+    for name in found if closed and not is_address else found[:1]:
         sentence.relate(subject, spelling, name)
     return after
 
@@ -49,9 +50,10 @@ def relate_classes(sentence: Sentence, subject: Mention, spelling: str, position
         # "the pump" is one pump, unless the sentence speaks of kinds throughout.
         if line.shape[position] == "t" and "E" in line.shape[sentence.start : sentence.end]:
             break
-        if not kind or (after and _NEW_CLAUSE.match(line.shape, match.end())):
+        if not (kind or after) or (after and _NEW_CLAUSE.match(line.shape, match.end())):
             break
-        sentence.relate(subject, spelling, kind)
+        if kind:
+            sentence.relate(subject, spelling, kind)
         after = match.end()
         comma = _LISTED.match(line.shape, after, sentence.end)
         if not comma:

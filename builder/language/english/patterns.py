@@ -4,7 +4,7 @@ import re
 
 from builder.language.analysis import TOPIC
 from builder.language.english.aliases import read_abbreviations, read_other_name
-from builder.language.english.classes import PERSON, PLACE, RELATIONAL, broad_class, class_at, exact_class_at
+from builder.language.english.classes import PERSON, PLACE, RELATIONAL, broad_class, class_at, common, exact_class_at
 from builder.language.english.names import COUNTRIES, STATES
 from builder.language.english.objects import relate_names
 from builder.language.english.sentence import NAME, PHRASE, Sentence
@@ -24,7 +24,8 @@ _DESCRIBED = re.compile(r"n\"?E")  # poet Ann Lee
 _NOUNS_BEFORE = re.compile(r"[jn]{0,3}n$")
 # (3 May 1901, Oslo - 1980)
 _LIFE = re.compile(r"(?<=[(;,d])(?P<born>@=*|Y)(?:[,p][E=,]{1,9})?(?:-(?P<died>@=*|Y)(?:[,p][E=,]{1,9})?\)|(?=[p);]))")
-_APPOSITION = re.compile(r",(?P<article>[at])?(?P<phrase>(?:[j1]|E=*){0,3}n{1,3})(?P<next>[o,.])")  # , a Danish poet,
+_APPOSITION = re.compile(r",(?P<article>[at])?(?P<phrase>(?:[j1]|E=*){0,3}n{1,4})(?P<next>[o,.])")  # , a Danish poet,
+_OFFICE = re.compile(r"\(j{0,2}n(?=\))|,j{0,2}n(?=\.|,[^c|E])")
 _SECOND_NOUN = re.compile(r"s[po4c][atqjE=]*$")  # parts of the
 _MODIFIES = re.compile(r"=*+[nsj']")
 _WAS = re.compile(r"(?:,[^,]{0,12})?,?b")
@@ -45,6 +46,7 @@ def read_patterns(sentence: Sentence) -> None:
             _life_dates(sentence, name, match.end())
         elif not _address(sentence, name, match.start(), match.end()):
             _apposition(sentence, name, match)
+        read_office(sentence, name, match.end())
         read_other_name(sentence, name, match.end())
     for match in _DESCRIBED.finditer(shape, start, end):
         _description(sentence, match)
@@ -106,6 +108,19 @@ def _members(sentence: Sentence, kind: Mention, position: int, end: int, names_o
         if last or not item["link"]:
             return
         position, last, named = item.end(), item["link"] != ",", is_name
+
+
+def read_office(sentence: Sentence, name: Mention, position: int) -> None:
+    """ "Ann Lee (Finance Director)" and "Ann Lee, Finance Director,"."""
+    line = sentence.line
+    match = _OFFICE.match(line.shape, position, sentence.end)
+    if not match or name.kind != "entity" or sentence.types.get(name.name, PERSON) is not PERSON:
+        return
+    noun = line.text(match.end() - 1, match.end())
+    is_office = noun == "Officer" or CODES[noun] == "T"
+    if is_office and " " in name.spelling:
+        sentence.is_a(name, common(" ".join(line.words[position + 1 : match.end()])))
+        line.passage.classify(name, PERSON)
 
 
 def _description(sentence: Sentence, match: re.Match[str]) -> None:
@@ -174,5 +189,5 @@ def _apposition(sentence: Sentence, name: Mention, after: re.Match[str]) -> None
             relate_names(sentence, name, f"{noun} of", match.end())
     elif match["article"] == "a" and before != "," and known in (None, broad_class(noun)):
         kind = class_at(line, *match.span("phrase"))
-        if kind and (broad_class(noun) or not before):
+        if kind and (broad_class(noun) or not before or line.shape[sentence.start : after.start()] == "t"):
             sentence.is_a(name, kind)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from builder.language.analysis import TOPIC, Passage
 from builder.language.english.aliases import read_definition
+from builder.language.english.capitals import note_title
 from builder.language.english.classes import class_at
 from builder.language.english.labels import is_ordinary, read_heading, read_label, read_title, without_genre
 from builder.language.english.names import Named, Title, mark_names
@@ -19,7 +20,7 @@ _COMPOUND = re.compile(r"j?n{1,5}[ns](?![nsE])")
 _PHRASE = re.compile(r"j?n{0,5}[ns](?![nsE])")
 _PARTICULAR = re.compile("[Eeh]")
 _LOWER_CASE = re.compile("[nsxzydwvj]")
-_UNMARKED_HEADING = re.compile(r"(?:0\.?)?[A-Z&,]{1,8}:?")
+_UNMARKED_HEADING = re.compile(r"(?:0\.?)?[A-Z](?:[A-Z&,oc4tp]{0,7}[A-Z])?:?")  # 4. Limitation of Liability
 _TERM_LIST = re.compile(r"(?:[jnsEQ=]{1,4},c?){2,40}[jnsEQ=]{1,4}")
 _SHORT_SENTENCE = 8
 _LONGEST_SENTENCE = 200
@@ -39,13 +40,16 @@ def extract(passages: Sequence[Passage]) -> None:
             _name_label(passage, read_title(bare, _body(passages, position)))
             if passage.subject and passage.subject.kind == "entity":
                 title = Title(bare.words, passage.subject)
+                note_title(passage.analysis, passage.subject)
         elif passage.is_heading:
             _name_label(passage, read_heading(line, _body(passages, position)))
         elif passage.is_label:
             _name_label(passage, read_label(line))
-        elif _UNMARKED_HEADING.fullmatch(line.shape) and passage.text.isupper() and is_ordinary(line):
-            if heading := read_heading(line, ""):
+        elif _UNMARKED_HEADING.fullmatch(line.shape) and is_ordinary(line):
+            if heading := read_heading(line, _body(passages, position)):
                 passage.mention(heading.name)
+                if heading.broad:
+                    passage.classify(heading.name, heading.broad)
             continue
         # A label that is no name may be a sentence. If it is short or all in capitals, those are typography.
         if not passage.is_label or (not passage.subject and len(line.words) > 3 and _LOWER_CASE.search(line.shape)):
@@ -101,7 +105,7 @@ def _mention_classes(line: Line, sentences: list[tuple[int, int]]) -> None:
                 continue
             if " " in kind.spelling:
                 mentions.append(kind)
-            elif general:
+            elif general and shape[phrase.start() - 1 : phrase.start()] not in ("0", "2"):  # not the unit of "10 bar"
                 if listed or kind.name in met or phrase.start() - start < 2 or end - start <= _SHORT_SENTENCE:
                     mentions.append(kind)
                 met.add(kind.name)

@@ -2,11 +2,14 @@
 
 import re
 
-from builder.language.english.classes import PERSON, RELATIONAL, class_at, exact_class_at
+from builder.language.analysis import TOPIC
+from builder.language.english.capitals import note_verb
+from builder.language.english.classes import ORGANIZATION, PERSON, RELATIONAL, class_at, exact_class_at
 from builder.language.english.clauses import read_predicates
 from builder.language.english.copulas import read_copula
 from builder.language.english.names import anaphor
 from builder.language.english.objects import relate_names, relate_value
+from builder.language.english.patterns import read_office
 from builder.language.english.sentence import BRACKET, PHRASE, Sentence
 from builder.language.evidence import Mention
 from builder.language.lexicon import singular, words
@@ -18,7 +21,7 @@ _DESCRIBED = r"t?(?:E=*+(?=[jn]{0,3}[nTN]E))?[njTNQ]{0,3}"  # the Danish poet
 _SUBJECT = re.compile(
     rf"{_OPENER}(?:(?P<pronoun>[eiu])|{_DESCRIBED}\"?(?P<name>E)=*+\"?"
     rf"|(?P<owner>h|E=*+')j?(?P<role>n),?(?:(?P<kin>E)=*+)?|(?P<article>[atq])?(?P<phrase>{PHRASE}))"
-    rf"(?P<aside>{BRACKET}{{0,2}}(?:,(?!k)[^,bwl]{{1,24}}?{BRACKET}?,|,)?{BRACKET}?)(?=r{{0,2}}[bdwlvm])"
+    rf"(?P<aside>{BRACKET}{{0,2}}(?:,(?:k[^,]{{1,24}}|[^,bwlk][^,bwl]{{0,23}}?{BRACKET}?),|,)?{BRACKET}?)(?=r{{0,2}}[bdwlvm])"
 )
 # A reference work piles up titles and other names before its first verb: "Ann Lee (born 1901), Lady of Kent, was".
 _INTRODUCED = re.compile(
@@ -55,11 +58,16 @@ def read_subject(sentence: Sentence) -> None:
             read_predicates(sentence, subject, match.start("fronted"))
         if match["aside"][:2] in (",d", ",r"):
             read_predicates(sentence, subject, match.start("aside"))
+        elif match["aside"][:2] == ",k" and match["name"]:
+            read_predicates(sentence, subject, match.start("aside") + 2)
+        if match["name"] and match["aside"]:
+            read_office(sentence, subject, match.start("aside"))
         _read(sentence, subject, match.end(), named=bool(match["name"]))
 
 
 def _read(sentence: Sentence, subject: Mention, verb: int, named: bool) -> None:
     sentence.subject, sentence.verb = subject, verb
+    note_verb(sentence.line.passage.analysis, subject, sentence.line.words[verb])
     read_predicates(sentence, subject, verb)
     discourse, broad = sentence.discourse, sentence.types.get(subject.name)
     if named and (
@@ -88,15 +96,29 @@ def _subject(sentence: Sentence, match: re.Match[str]) -> Mention | None:
         kind = class_at(line, start, end)
         noun = singular(line.words[end - 1])
         if noun in _ATTRIBUTES and line.shape[match.end()] == "b" and end - start == 1:
-            if discourse.thing:
+            # Two bare words that nothing has typed may well be a person, and "the budget" is not theirs.
+            if discourse.thing and not _may_be_person(sentence, discourse.thing):
                 relate_value(sentence, discourse.thing, noun, match.end() + 1)
             return None
         key = kind.name if kind else noun
-        discourse.thing = discourse.kinds.get(key) or anaphor(key)
+        discourse.thing = discourse.kinds.get(key) or _firm(sentence, key) or anaphor(key)
         return discourse.thing
     # "A storm hit Oslo" tells of one storm.
     timeless = line.shape[match.end()] != "d" and verb not in ("was", "were", "had")
     return exact_class_at(line, start, end) if timeless and article in _GENERIC_ARTICLES else None
+
+
+def _may_be_person(sentence: Sentence, name: Mention) -> bool:
+    parts = name.spelling.split()
+    return name.kind == "entity" and name.name not in sentence.types and len(parts) == 2 and parts[1].isalpha()
+
+
+def _firm(sentence: Sentence, noun: str) -> Mention | None:
+    """ "The company" is the named subject of the sentence before, unless that is known to be something else."""
+    thing = sentence.discourse.thing
+    if noun not in ("company", "firm") or thing is None or thing.kind != "entity" or thing.name[0] == TOPIC:
+        return None
+    return thing if sentence.types.get(thing.name, ORGANIZATION) is ORGANIZATION else None
 
 
 def _owned(sentence: Sentence, match: re.Match[str]) -> Mention | None:

@@ -1,14 +1,17 @@
 """Finds sentences and dates, and settles the codes that depend on a word's neighbours."""
 
 import re
+from bisect import bisect_left
 
 from builder.language.english.tokens import CODES, Line
 from builder.language.lexicon import tags, words
 
 # None ends inside a short bracket. An abbreviation's stop ends one if a function word follows: "in the U.S. It was".
 _END = re.compile(
-    r'\([^()]{1,40}+(?<!\.)\)|(?P<end>[.?](?<![.?].)[.?]*+(?:"(?=[A-Z"]))?+\)?+(?=[A-Z"(0-2_])|[IJK](?=F))'
+    r'\([^()]{1,40}+(?<!\.)\)|(?P<end>[.?](?<![.?].)[.?]*+(?:"(?=[A-Z"]))?+\)?+(?=[A-Z"(0-2_])|[IJ](?=F)|K(?=[FPQG]))'
 )
+_NUMBERING = re.compile(r"(?:\d\d?(?:\.\d\d?){1,4}|\((?:\d\d?|[a-z]|[ivx]{2,4})\)|(?:\d\d?|[a-z])\)) +(?=[A-Z\"“])")
+"""A clause's number, which is a sentence of its own as "2." is."""
 _DATE = re.compile(r"[01]o?M(?:,?Y|0(?![nsxz]))?|M[01](?:,?Y|,0(?![nsxz]))?|M,?Y")
 _INNER_CAPITAL = re.compile(r'[PQHTN](?<=[^.?"].)')
 _ORDER = re.compile(r"[jnxszy]{1,4}+(?![bwlmdvo])")
@@ -25,7 +28,8 @@ _VERB_RULES = [
         (r"y(?:(?<=[^jp4q0]y)|(?=[ath]))", "w"),
         # "they use", "pumps use heat".
         (r"x(?:(?<=[mueik!]x)|(?<=[m!]rx)|(?=[ath])|(?<=[sz]x)(?=[nsxzjE]))", "v"),
-        (r"z(?<=[nx]z)(?=[nsxzj])", "w"),
+        # "the pump moves water", "in 2021 and reports to", "Acme designs, builds and sells pumps".
+        (r"z(?:(?<=[nx]z)(?=[nsxzj])|(?<=Ycz)(?=p)|(?<=[E=]z)(?=,[wzys],?c[wzys][Ejnsxz]))", "w"),
     )
 ]
 # A sentence needs a verb, and "works" is the only candidate in "Ann Lee works at Acme".
@@ -47,6 +51,8 @@ def split_sentences(line: Line) -> list[tuple[int, int]]:
         for match in _END.finditer(shape)
         if match["end"]
     ]
+    if numbering := _NUMBERING.match(line.passage.text):
+        ends.insert(0, bisect_left(line.bounds, numbering.end()) // 2)
     sentences = list(zip([0, *ends], [*ends, len(shape)], strict=True))
     line.shape = shape
     _lower_openers(line, sentences)
@@ -55,42 +61,48 @@ def split_sentences(line: Line) -> list[tuple[int, int]]:
 
 def _lower_openers(line: Line, sentences: list[tuple[int, int]]) -> None:
     shape, tokens = line.shape, line.words
-    codes, inner = list(shape), None
+    codes = list(shape)
     for start, end in sentences:
         if shape.count("F", start, end) > 2 and line.text(start, end).isupper():
             # A SENTENCE IN CAPITALS shows no names at all.
-            tokens[start:end] = [word.lower() for word in tokens[start:end]]
-            codes[start:end] = [
-                old if old in "@=" else CODES[word]
-                for old, word in zip(shape[start:end], tokens[start:end], strict=True)
-            ]
+            for position in range(start, end):
+                tokens[position] = tokens[position].lower()
+                codes[position] = shape[position] if shape[position] in "@=" else CODES[tokens[position]]
             continue
         if shape[start : start + 2] == '"F' and shape[start + 2 : start + 3].islower():
             start += 1
-        word = tokens[start]
-        # An order opens with a verb, whatever follows: "Select Settings", "Fix the pump".
-        if shape[start] in "QP" and word.lower() in _ORDERS and word.istitle() and _is_ordered(shape, start, end):
-            tokens[start], codes[start] = word.lower(), "v"
-            continue
-        if shape[start] in "QHTN" or (word[-1] == "s" and tokens[start + 1 : start + 2] == ["are"] and word.istitle()):
-            if inner is None:
-                inner = {tokens[capital.start()] for capital in _INNER_CAPITAL.finditer(shape)}
-            # "Heat pumps save energy" opens with no name, even beside "the Heat Pump".
-            modifies = shape[start + 1 : start + 2] in tuple("nsxz") and word.lower() in _MASS_NOUNS
-            if (word in inner and not modifies) or _opens_name(word, shape, start):
-                continue
-        elif shape[start] != "F" and word != "I" and (word != "Do" or shape[start + 1 : start + 2] != "!"):
-            continue
-        tokens[start] = word = word.lower()
-        codes[start] = CODES[word]
-        # "Use sun cream" has no other verb.
-        if codes[start] == "x" and _ORDER.match(shape, start + 1) and tags().get(word) in ("VB", "VBP"):
-            codes[start] = "v"
+        if code := _opener_code(line, start, end):
+            tokens[start], codes[start] = tokens[start].lower(), code
     line.shape = "".join(codes)
 
 
+def _opener_code(line: Line, start: int, end: int) -> str:
+    """The code of a sentence's first word in lower case, or "" if it keeps its capital."""
+    shape, word = line.shape, line.words[start]
+    lower, after = word.lower(), shape[start + 1 : start + 2]
+    # An order opens with a verb, whatever follows: "Select Settings", "Fix the pump".
+    if shape[start] in "QP" and lower in _ORDERS and word.istitle() and _is_ordered(shape, start, end):
+        return "v"
+    if shape[start] in "QHTN" or (word[-1] == "s" and line.words[start + 1 : start + 2] == ["are"] and word.istitle()):
+        # "Heat pumps save energy" opens with no name, even beside "the Heat Pump".
+        modifies = after in ("n", "s", "x", "z") and lower in _MASS_NOUNS
+        if _opens_name(word, shape, start) or (not modifies and _is_capitalised_inside(line, word)):
+            return ""
+    elif shape[start] != "F" and word != "I" and (word != "Do" or after != "!"):
+        return ""
+    # "Use sun cream" has no other verb.
+    is_order = CODES[lower] == "x" and _ORDER.match(shape, start + 1) and tags().get(lower) in ("VB", "VBP")
+    return "v" if is_order else CODES[lower]
+
+
+def _is_capitalised_inside(line: Line, word: str) -> bool:
+    if line.inner_capitals is None:
+        line.inner_capitals = {line.words[capital.start()] for capital in _INNER_CAPITAL.finditer(line.shape)}
+    return word in line.inner_capitals
+
+
 def _is_ordered(shape: str, start: int, end: int) -> bool:
-    return end - start > 1 and shape[start + 1] not in "o(,'" and not _FINITE.search(shape, start, end)
+    return end - start > 1 and shape[start + 1] not in "o(,'HK" and not _FINITE.search(shape, start, end)
 
 
 def _is_spaced(line: Line, position: int) -> bool:
@@ -106,6 +118,8 @@ def _opens_name(word: str, shape: str, start: int) -> bool:
         return proper or (code in "nxj" and after in "QHKR(")
     if shape[start + 1 : start + 3] in ("z:", "y:", "zv", "yv"):  # "Key features:", "Purchase orders contain"
         return False
+    if code == "v" and after == "w":  # "Concur integrates with SAP" is no order.
+        return True
     # A count noun with no article is a name: "Apple makes phones", but "Water boils".
     if word.lower() in _MASS_NOUNS or word.endswith(_MASS_ENDINGS):
         return False

@@ -33,6 +33,8 @@ TOKEN = re.compile(
     r"\.(?=(?:com|org|net|js|io)\b))\w++)*+(?:\+\+|#)?"
     r"|['’][sS]\b|``|''|\S)"
 )
+_UNITS = words("names", "units")
+_IRREGULAR = words("verbs", "irregular")
 _LONGEST_WORD = 48
 _ROMAN = re.compile(r"(?=.)X{0,3}(?:IX|IV|V?I{0,3})")
 _ADDRESS = re.compile(r"@|://|^www\.|^[a-z0-9-]+\.[a-z]{2,3}$")
@@ -71,7 +73,7 @@ class Memo(dict[str, str]):
 class Line:
     """A passage as tokens. Positions count tokens, and `shape` holds one code for each."""
 
-    __slots__ = ("bounds", "names", "passage", "shape", "words")
+    __slots__ = ("bounds", "inner_capitals", "names", "passage", "shape", "words")
 
     def __init__(self, passage: Passage) -> None:
         parts = TOKEN.split(passage.text)
@@ -82,6 +84,8 @@ class Line:
         self.bounds = list(accumulate(map(len, parts)))
         self.shape = "".join(map(CODES.__getitem__, self.words))
         self.names: dict[int, Mention] = {}
+        self.inner_capitals: set[str] | None = None
+        """The words that are capitalised inside a sentence, once someone has asked."""
 
     def offsets(self, start: int, end: int) -> tuple[int, int]:
         return self.bounds[2 * start], self.bounds[2 * end - 1]
@@ -110,7 +114,7 @@ def _code(word: str) -> str:
     first = word[0]
     if len(word) > _LONGEST_WORD or not first.isalnum():
         return "_"
-    if not word.isalnum() and _ADDRESS.search(word):
+    if word in _UNITS or (not word.isalnum() and _ADDRESS.search(word)):
         return "_"
     if first.isdigit():
         return _numeric(word)
@@ -184,9 +188,9 @@ def _nouns() -> frozenset[str]:
 
 
 def _inflects(stem: str) -> bool:
-    """Whether the lexicon holds a past tense of the word."""
+    """Whether the word is also a verb: the lexicon holds its past tense, or that is irregular."""
     forms = (stem + "ed", stem + "d" if stem[-1] == "e" else stem + stem[-1] + "ed", stem[:-1] + "ied")
-    return any(tags().get(form) in ("VBD", "VBN") for form in forms)
+    return stem in _IRREGULAR or any(tags().get(form) in ("VBD", "VBN") for form in forms)
 
 
 def _guess(word: str) -> str:
