@@ -1,8 +1,9 @@
-"""What each small change costs as one collection grows: real text first, then generated names.
+"""What each small change costs in collections of several sizes: real text first, then generated names.
 
-    python benchmarks/scale.py CORPUS.jsonl DATABASE_URL MIRROR_URL [NAMES ...]
+    python benchmarks/scale.py CORPUS.jsonl POSTGRESQL_URL MIRROR_URL [NAMES ...]
 
-Use an empty database and a scratch SPARQL server. Times are medians of seven, in one warm process, vectors off.
+Use a scratch PostgreSQL server, on which each size gets a new database, and a scratch SPARQL server. The sizes take
+turns, so that a drift in the machine's speed meets them alike. Times are medians, in one warm process, vectors off.
 """
 
 import itertools
@@ -13,10 +14,13 @@ import sqlite3
 import statistics
 import sys
 import tempfile
+import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
+import psycopg
 from harness import seconds
 
 from builder import Builder
@@ -26,7 +30,7 @@ from builder.machine import collect_garbage_rarely
 
 HEADS = "Bank School River Company Museum Hospital Station Festival Library Bridge Theatre Airport".split()  # noqa: SIM905
 SYLLABLES = [start + end for start in "bdgklmnprstvz" for end in ("a", "el", "ir", "o", "un")]
-RUNS = 7
+RUNS = 21
 
 dice, serials = random.Random(0), itertools.count(len(SYLLABLES) ** 3)
 
@@ -51,10 +55,19 @@ def documents(corpus: Path) -> Iterator[Upload]:
     yield from (from_text(f"generated-{number}", paragraph(20)) for number in itertools.count())
 
 
+def new_database(server: str) -> str:
+    name = f"scale_{uuid.uuid4().hex[:8]}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{server.rpartition('/')[0]}/{name}"
+
+
 class Grown:
     def __init__(self, database: str, mirror: str, folder: str) -> None:
-        self.collection = Builder(database_url=database, embedding_model="none", cache=folder).collection("scale")
-        self.mirrored = Builder(database_url=database, mirror_url=mirror, cache=folder).collection("scale")
+        self.times: defaultdict[str, list[float]] = defaultdict(list)
+        title = database.rpartition("/")[2]  # and so its own graph on the mirror
+        self.collection = Builder(database_url=database, embedding_model="none", cache=folder).collection(title)
+        self.mirrored = Builder(database_url=database, mirror_url=mirror, cache=folder).collection(title)
         self.source = sqlite3.connect(f"{folder}/source.db")
         self.source.execute("CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT)")
         self.collection.sources.add("crm", f"sqlite:///{folder}/source.db")
@@ -62,6 +75,12 @@ class Grown:
     def names(self) -> int:
         counts = self.collection.status().counts
         return counts.classes + counts.entities - self.source.execute("SELECT count(*) FROM customers").fetchone()[0]
+
+    def grow(self, size: int, supply: Iterator[Upload]) -> None:
+        while (missing := size - self.names()) > 0:
+            self.collection.upload(itertools.islice(supply, max(20, missing // 45)))
+        self.insert_rows(size // 5 + 5000)
+        self.collection.sources.ingest()
 
     def insert_rows(self, count: int) -> None:
         with self.source:
@@ -93,24 +112,21 @@ class Grown:
             pass
 
 
-def main(corpus: str, database: str, mirror: str, *sizes: str) -> None:
+def main(corpus: str, server: str, mirror: str, *sizes: str) -> None:
     collect_garbage_rarely()
-    table: defaultdict[str, list[float]] = defaultdict(list)
-    with tempfile.TemporaryDirectory() as folder:
-        grown, supply = Grown(database, mirror, folder), documents(Path(corpus))
+    with ExitStack() as stack:
+        collections = []
         for size in map(int, sizes or (10_000, 150_000, 1_000_000)):
-            while (missing := size - grown.names()) > 0:
-                grown.collection.upload(itertools.islice(supply, max(20, missing // 45)))
-            grown.insert_rows(size // 5 + 5000)
-            grown.collection.sources.ingest()
-            runs = defaultdict(list)
-            for _ in range(RUNS):
-                for what, change in grown.changes():
-                    runs[what].append(1000 * seconds(change))
-            for what, times in runs.items():
-                table[what].append(statistics.median(times))
+            grown = Grown(new_database(server), mirror, stack.enter_context(tempfile.TemporaryDirectory()))
+            grown.grow(size, documents(Path(corpus)))
             print(f"{grown.names():,} names, peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
-    for what, times in table.items():
+            collections.append(grown)
+        for _ in range(RUNS):
+            for grown in collections:
+                for what, change in grown.changes():
+                    grown.times[what].append(1000 * seconds(change))
+    for what in collections[0].times:
+        times = [statistics.median(grown.times[what]) for grown in collections]
         print(f"| {what} | {' | '.join(f'{ms:.1f}' for ms in times)} | {times[-1] / times[0]:.2f} |")
 
 

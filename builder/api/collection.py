@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from builder.api.sources import Sources
     from builder.rdf.export import Format
 
+_LONG_JOB_SECONDS = 2
+
 DocumentState = Literal["live", "pending", "cancelled", "failed"]
 
 
@@ -207,6 +209,10 @@ class Collection:
         ended = self.job(job)
         if wait and ended.state == "failed":
             raise UnavailableError(f"the {ended.kind} job failed: {ended.error}")
+        # A long job changed much. If this machine searches the collection, its next search should not pay for that.
+        is_long = ended.finished and ended.finished - ended.created > _LONG_JOB_SECONDS
+        if wait and is_long and (self.cache / "search").exists():
+            self.search.index.refresh()
         return ended
 
     def follow_up(self, *, wait: bool) -> None:

@@ -38,7 +38,7 @@ def derive(tables: GraphTables, units: Mapping[int, Unit | None]) -> Change:
             _count(counts, name, 1)
     ledger.save()
     tables.add_counts(counts)
-    return Change(changed, {*old, *new})
+    return Change(changed, {*old, *new}, tallied=ledger.before.keys() - changed)
 
 
 def _description(name: Name) -> tuple[object, ...]:

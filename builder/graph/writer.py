@@ -29,6 +29,7 @@ class Writer:
         self.change.everything |= view.lookup(in_use) != before
         self.change.nodes |= change.nodes
         self.change.chunks |= change.chunks
+        self.change.tallied |= change.tallied
         if self.collection.shadow is not None:
             derive(GraphTables(self.connection, self.collection.shadow), units)
 

@@ -320,7 +320,7 @@ def test_a_follower_that_is_too_many_ids_behind_reloads(collection, monkeypatch)
         add(collection, {name: text})
     with collection.view() as view:
         last = changes.since(view.connection, view.collection, 2)
-        monkeypatch.setattr(changes, "MOST_MERGED", len(last.nodes) + len(last.chunks))
+        monkeypatch.setattr(changes, "MOST_MERGED", len(last.nodes) + len(last.chunks) + len(last.tallied))
         assert changes.since(view.connection, view.collection, 2) == last != changes.Change(everything=True)
         assert changes.since(view.connection, view.collection, 0) == changes.Change(everything=True)
 
