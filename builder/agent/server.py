@@ -11,12 +11,11 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from builder import Builder, BuilderError, Collection, InputError, NotFoundError
+from builder import Builder, BuilderError, Collection, NotFoundError
 from builder.api.agent import evaluate, route, routes
-from builder.query.golden.cases import Case
-from builder.query.ontology.slices import BUDGET, Slice
-from builder.query.sparql.results import SECONDS
-from builder.query.sparql.text import Parameter, parse_term, shown
+from builder.query.limits import BUDGET, SECONDS
+from builder.query.ontology.slices import Slice
+from builder.query.sparql.text import parse_term, shown
 
 P = ParamSpec("P")
 
@@ -56,7 +55,7 @@ class Tools:
         query: str,
         collection: str = "",
         texts: dict[str, str] | None = None,
-        terms: dict[str, str] | None = None,
+        terms: dict[str, str | int | float] | None = None,
         limit: int = _ROWS,
         timeout: float = SECONDS,
     ) -> object:
@@ -67,8 +66,8 @@ class Tools:
         """
         agent = self._chosen(collection).agent
         prefixes = agent.prefixes()
-        parameters: dict[str, Parameter] = {name: parse_term(term, prefixes) for name, term in (terms or {}).items()}
-        table = agent.sparql(query, parameters | (texts or {}), limit=limit, timeout=timeout)
+        given = {name: parse_term(str(term), prefixes) for name, term in (terms or {}).items()}
+        table = agent.sparql(query, given | (texts or {}), limit=limit, timeout=timeout)
         rows = [[term and shown(term, prefixes) for term in row] for row in table.rows]
         return {"warnings": table.warnings, "truncated": table.truncated, "variables": table.variables, "rows": rows}
 
@@ -76,12 +75,13 @@ class Tools:
         """The nearest questions whose query a person has verified. Say so when your answer comes from one."""
         return self._chosen(collection, question).agent.examples(question)
 
-    def metric(self, name: str, collection: str = "", filters: dict[str, str] | None = None) -> object:
+    def metric(self, name: str, collection: str = "", filters: dict[str, str | int | float] | None = None) -> object:
         """Computes a declared metric, and checks that every expected source is in it. Quote `summary` word for word.
 
         A filter is named after a class or property, and may end in a comparison: {"customer": "Kim", "total>=": "10"}.
         """
-        return self._chosen(collection).registry.metric(name, filters)
+        texts = {left: str(value) for left, value in (filters or {}).items()}
+        return self._chosen(collection).registry.metric(name, texts)
 
     def search(self, question: str, collection: str = "", evidence: int | None = None) -> object:
         """Passages, facts and class members that bear on a question. `evidence` is the number of passages."""
@@ -97,11 +97,7 @@ class Tools:
         A case has `question`; one of `number`, `text`, `rows`, `gold` (a query) and `documents` as the right answer;
         and, for a direct run, `sparql` or else `metric` with `filters`.
         """
-        try:
-            checked = msgspec.convert(cases, list[Case])
-        except msgspec.ValidationError as error:
-            raise InputError(f"bad case: {error}") from error
-        return evaluate([self._chosen(collection)] if collection else self._readable(), checked, direct=direct)
+        return evaluate([self._chosen(collection)] if collection else self._readable(), cases, direct=direct)
 
     def _readable(self) -> list[Collection]:
         return [it for it in self._builder.collections() if not self._allowed or it.name in self._allowed]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TextIO
 import click
 
 from builder.cli.common import collection_argument, json_option, open_builder, open_collection, print_json, printable
+from builder.query.limits import BUDGET, MAX_QUERY_LENGTH, ROWS, SECONDS
 
 if TYPE_CHECKING:
     from builder import Collection
@@ -45,8 +46,6 @@ def _echo_lines(text: str, *, indent: str = "", err: bool = False) -> None:
 
 
 def _query(query: str | None, file: TextIO | None) -> str:
-    from builder.query.sparql.guard import MAX_QUERY_LENGTH
-
     if (query is None) == (file is None):
         raise click.UsageError("give either a QUERY or --file")
     try:
@@ -69,21 +68,19 @@ file_option = click.option(
 @click.command()
 @click.argument("arguments", nargs=-1, required=True, metavar="[COLLECTION] TERM")
 @click.option("--describe", is_flag=True, help="TERM is one class, by IRI or label: print its neighbourhood.")
-@click.option("--budget", type=int, help="The most tokens to print.  [default: 1500]")
+@click.option("--budget", default=BUDGET, show_default=True, help="The most tokens to print.")
 @click.option("--hops", type=click.IntRange(1, 2), default=2, show_default=True)
 @json_option
-def ontology(arguments: tuple[str, ...], describe: bool, budget: int | None, hops: int, as_json: bool) -> None:
+def ontology(arguments: tuple[str, ...], describe: bool, budget: int, hops: int, as_json: bool) -> None:
     """Print the part of the ontology that a term or question needs.
 
     Without COLLECTION, the one that fits best is chosen.
     """
-    from builder.query.ontology.slices import BUDGET
-
     collection, term = _routed(arguments, "term")
-    agent, budget = collection.agent, BUDGET if budget is None else budget
-    found = (
-        agent.describe_class(term, budget=budget) if describe else agent.search_ontology(term, budget=budget, hops=hops)
-    )
+    if describe:
+        found = collection.agent.describe_class(term, budget=budget)
+    else:
+        found = collection.agent.search_ontology(term, budget=budget, hops=hops)
     if as_json:
         print_json(found)
     elif found.text:
@@ -101,8 +98,8 @@ def ontology(arguments: tuple[str, ...], describe: bool, budget: int | None, hop
 @click.option(
     "--term", "terms", multiple=True, callback=_pairs, metavar="NAME=TERM", help="Put :name, <iri> or 12.5 for ?NAME."
 )
-@click.option("--limit", type=int, help="The most rows to return.  [default: 1000]")
-@click.option("--timeout", type=float, help="Seconds after which the query is stopped.  [default: 10]")
+@click.option("--limit", default=ROWS, show_default=True, help="The most rows to return.")
+@click.option("--timeout", default=SECONDS, show_default=True, help="Seconds after which the query is stopped.")
 @click.option("--format", type=click.Choice(list(_MEDIA_TYPES)), help="A standard format, in place of plain columns.")
 @json_option
 def sparql(
@@ -111,8 +108,8 @@ def sparql(
     file: TextIO | None,
     texts: dict[str, str],
     terms: dict[str, str],
-    limit: int | None,
-    timeout: float | None,
+    limit: int,
+    timeout: float,
     format: str | None,
     as_json: bool,
 ) -> None:
@@ -120,13 +117,11 @@ def sparql(
 
     The prefixes :, rdf:, rdfs:, owl:, xsd:, skos:, schema:, unit:, ops: and prov: need no declaration.
     """
-    from builder.query.sparql.results import ROWS, SECONDS
     from builder.query.sparql.text import parse_term, shown
 
     agent = open_collection(name).agent
     prefixes = agent.prefixes()
     parameters = texts | {variable: parse_term(term, prefixes) for variable, term in terms.items()}
-    limit, timeout = ROWS if limit is None else limit, SECONDS if timeout is None else timeout
     table = agent.sparql(_query(query, file), parameters, limit=limit, timeout=timeout)
     if as_json:
         print_json(table)

@@ -1,17 +1,22 @@
-"""Chat completions from any OpenAI-compatible endpoint."""
+"""Chat completions from any OpenAI-compatible endpoint.
+
+The official client is not used: it sends a request again after a timeout, which is billed again, and it bounds neither
+a reply's size nor a trickle.
+"""
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Literal, TypeVar
 
-import httpx
+import httpx2
 import msgspec
 from msgspec import Struct
 
 from builder.documents import clean
 from builder.errors import InputError, UnavailableError
 from builder.llm import wire
+from builder.llm.replies import json_at
 from builder.settings import Settings
 
 MAX_REPLY_BYTES = 16 * 1024 * 1024
@@ -51,9 +56,9 @@ class Client:
             raise InputError("ONTOBUILD_LLM_KEY holds a character that no key has")
         self.model, self._seconds = model or settings.llm_model, settings.llm_timeout
         self._refused: set[str] = set()
-        self._http = httpx.Client(
+        self._http = httpx2.Client(
             headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
-            timeout=httpx.Timeout(self._seconds, connect=min(self._seconds, _CONNECT_SECONDS)),
+            timeout=httpx2.Timeout(self._seconds, connect=min(self._seconds, _CONNECT_SECONDS)),
         )
 
     def __enter__(self) -> "Client":
@@ -66,8 +71,8 @@ class Client:
         self._http.close()
 
     def models(self) -> list[str]:
-        with self._request("models", None) as parts:
-            return sorted(model.id for model in self._decode(b"".join(parts), wire.Models).data)
+        with self._request("models", None) as response:
+            return sorted(model.id for model in self._decode(_text(response), wire.Models).data)
 
     def complete(
         self, messages: Sequence[Message], *, max_tokens: int = 1024, schema: Mapping[str, object] | None = None
@@ -79,8 +84,8 @@ class Client:
                 "type": "json_schema",
                 "json_schema": {"name": "reply", "strict": True, "schema": schema},
             }
-        with self._request("chat/completions", body) as parts:
-            whole = self._completion(b"".join(parts))
+        with self._request("chat/completions", body) as response:
+            whole = self._completion(_text(response))
         if not whole.choices:
             raise NoReplyError("the language model's reply holds no message")
         return _reply(messages, whole.text, whole.finish_reason, whole.usage)
@@ -89,9 +94,9 @@ class Client:
         """Pieces of text as they come, and last the whole `Reply`."""
         body = self._body(messages, max_tokens) | {"stream": True, "stream_options": {"include_usage": True}}
         pieces, reason, usage = [], "", None
-        with self._request("chat/completions", body) as parts:
-            for data in wire.events(parts):
-                if data == b"[DONE]":
+        with self._request("chat/completions", body) as response:
+            for data in filter(None, (event.data.strip() for event in httpx2.EventSource(response))):
+                if data == "[DONE]":
                     reason = reason or "stop"
                     break
                 event = self._completion(data)
@@ -110,19 +115,19 @@ class Client:
         return {"model": self.model, "messages": listed, "temperature": 0, "max_tokens": max_tokens}
 
     @contextmanager
-    def _request(self, path: str, body: dict[str, object] | None) -> Iterator[Iterator[bytes]]:
+    def _request(self, path: str, body: dict[str, object] | None) -> Iterator[httpx2.Response]:
         try:
             with closing(self._send(self._base.copy_with(path=f"{self._base.path}/{path}"), body)) as response:
-                yield self._read(response)
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+                yield self._bounded(response)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
             place = self._base.netloc.decode()
             raise UnavailableError(f"the language model at {place} cannot be reached: {error}") from error
-        except httpx.TimeoutException as error:
+        except httpx2.TimeoutException as error:
             raise NoReplyError(f"the language model did not answer within {self._seconds:g} s") from error
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             raise NoReplyError(f"the language model's reply broke off: {self._quoted(str(error))}") from error
 
-    def _send(self, url: httpx.URL, body: dict[str, object] | None) -> httpx.Response:
+    def _send(self, url: httpx2.URL, body: dict[str, object] | None) -> httpx2.Response:
         pauses = list(RETRY_PAUSES)
         while True:
             sent = body and self._accepted(body)
@@ -130,7 +135,7 @@ class Client:
             if response.is_success:
                 return response
             with closing(response):
-                status, said = response.status_code, b"".join(self._read(response)).decode(errors="replace")
+                status, said = response.status_code, _text(self._bounded(response))
             if status in (400, 422) and (named := [it for it in _DISPENSABLE if it in (sent or ()) and it in said]):
                 self._refused.add(named[0])
             elif pauses and (status in (408, 409, 429) or status >= 500) and "insufficient_quota" not in said:
@@ -146,26 +151,32 @@ class Client:
         sent = {name: value for name, value in body.items() if name not in self._refused}
         return sent if "max_tokens" in sent else sent | {"max_completion_tokens": body["max_tokens"]}
 
-    def _read(self, response: httpx.Response) -> Iterator[bytes]:
-        deadline, size = time.monotonic() + self._seconds, 0
-        for part in response.iter_bytes():
-            if time.monotonic() > deadline:  # httpx bounds each read, which a trickle never exceeds
-                raise httpx.ReadTimeout("the reply is too slow")
-            if (size := size + len(part)) > MAX_REPLY_BYTES:
-                raise NoReplyError(f"the language model's reply is over {MAX_REPLY_BYTES >> 20} MB")
-            yield part
+    def _bounded(self, response: httpx2.Response) -> httpx2.Response:
+        """The same response, which raises once its body is too long or too slow."""
 
-    def _completion(self, data: bytes) -> wire.Completion:
+        def parts() -> Iterator[bytes]:
+            deadline, size = time.monotonic() + self._seconds, 0
+            for part in response.iter_bytes():
+                if time.monotonic() > deadline:  # The library bounds each read, which a trickle never exceeds.
+                    raise httpx2.ReadTimeout("the reply is too slow")
+                if (size := size + len(part)) > MAX_REPLY_BYTES:
+                    raise NoReplyError(f"the language model's reply is over {MAX_REPLY_BYTES >> 20} MB")
+                yield part
+
+        kind = {"Content-Type": response.headers.get("Content-Type", "")}
+        return httpx2.Response(response.status_code, headers=kind, content=parts(), request=response.request)
+
+    def _completion(self, data: str) -> wire.Completion:
         completion = self._decode(data, wire.Completion)
         if completion.error:
             raise NoReplyError(f"the language model failed: {self._quoted(str(completion.error))}")
         return completion
 
-    def _decode(self, data: bytes, shape: type[Shape]) -> Shape:
+    def _decode(self, data: str, shape: type[Shape]) -> Shape:
         try:
-            return msgspec.convert(wire.loads(data), shape)
+            return msgspec.convert(json_at(data.lstrip()), shape)
         except ValueError as error:
-            said = self._quoted(data.decode(errors="replace"))
+            said = self._quoted(data)
             raise NoReplyError(f"ONTOBUILD_LLM_URL does not answer as the OpenAI API does: {said}") from error
 
     def _quoted(self, said: str) -> str:
@@ -173,13 +184,17 @@ class Client:
         return " ".join(clean(said.replace(self._key, "***") if self._key else said)[:300].split())
 
 
-def _base_url(address: str) -> httpx.URL:
+def _text(response: httpx2.Response) -> str:
+    return response.read().decode(errors="replace")
+
+
+def _base_url(address: str) -> httpx2.URL:
     if not address:
         raise InputError("no language model is set up: set ONTOBUILD_LLM_URL to an OpenAI-compatible endpoint")
     advice = "ONTOBUILD_LLM_URL is not a URL such as http://localhost:8000/v1"
     try:
-        url = httpx.URL(address.strip())
-    except httpx.InvalidURL:
+        url = httpx2.URL(address.strip())
+    except httpx2.InvalidURL:
         raise InputError(advice) from None
     if url.scheme not in ("http", "https") or not url.host:
         raise InputError(advice)

@@ -1,13 +1,12 @@
 """The prompt of the relation pass, and how its reply is read."""
 
 import json
-import re
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 from builder.documents.text import one_line
-from builder.llm.wire import loads
+from builder.llm.replies import TEXT, json_in, object_schema
 
 TEMPLATE = 1
 """Recorded with each reply. Raise it whenever the prompt changes what a model would answer."""
@@ -36,12 +35,8 @@ class Claim(Struct, frozen=True, array_like=True, gc=False):
     quote: str
 
 
-def _object(properties: dict[str, object]) -> dict[str, object]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
 _FIELDS = Claim.__struct_fields__
-SCHEMA = _object({"relations": {"type": "array", "items": _object({name: {"type": "string"} for name in _FIELDS})}})
+SCHEMA = object_schema(relations={"type": "array", "items": object_schema(**dict.fromkeys(_FIELDS, TEXT))})
 
 
 def question(text: str, names: Sequence[str], predicates: Sequence[str]) -> str:
@@ -50,14 +45,9 @@ def question(text: str, names: Sequence[str], predicates: Sequence[str]) -> str:
 
 
 def claims_in(reply: str) -> list[Claim] | None:
-    """None if it is not the JSON that was asked for. Reasoning before it and a code fence around it are passed over."""
-    answer = reply.rpartition("</think>")[2]
-    opening = re.search(r'\{\s*"|\[\s*[{\]]', answer)
-    if not opening:
-        return None
-    closing = answer.rfind("}" if opening[0][0] == "{" else "]")
+    """None if it is not the JSON that was asked for."""
     try:
-        parsed = loads(answer[opening.start() : closing + 1].encode())
+        parsed = json_in(reply)
     except ValueError:
         return None
     listed = parsed.get("relations") if isinstance(parsed, dict) else parsed

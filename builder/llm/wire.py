@@ -1,7 +1,5 @@
 """What an OpenAI-compatible server sends. Almost any field can be missing or null."""
 
-import json
-from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -46,21 +44,3 @@ class Model(Struct):
 
 class Models(Struct):
     data: list[Model]
-
-
-def loads(data: bytes) -> object:
-    """The standard library's parser, because msgspec's refuses the lone surrogates that models sometimes write."""
-    try:
-        return json.loads(data.decode(errors="replace"), strict=False)
-    except RecursionError as error:
-        raise ValueError("nested too deeply") from error
-
-
-def events(parts: Iterable[bytes]) -> Iterator[bytes]:
-    """The data of each server-sent event."""
-    unfinished = bytearray()
-    for part in parts:
-        unfinished += part
-        if b"\n" in part:
-            *lines, unfinished = unfinished.split(b"\n")
-            yield from (data for line in lines if line.startswith(b"data:") and (data := bytes(line[5:].strip())))

@@ -25,11 +25,6 @@ class Metric(Struct, frozen=True):
     """Class ids."""
 
 
-def prefixes_of(view: GraphView) -> dict[str, str]:
-    """Those that a query need not declare."""
-    return Vocabulary(view.collection.domain).prefixes | PREFIXES
-
-
 def registry_digest(view: GraphView) -> str:
     """A sync makes no new version of the collection, so this is how a follower notices one."""
     return xxh3_64_hexdigest(_stored(view).encode())

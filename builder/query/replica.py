@@ -12,16 +12,14 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 from filelock import FileLock
-from xxhash import xxh3_64_hexdigest
 
 from builder.errors import UnavailableError
 from builder.query.contract import registry_digest
 from builder.store import changes
-from builder.store.changes import Change
-from builder.store.search import change_payload
+from builder.store.changes import Change, Mark
 from builder.store.view import GraphView
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when the triples of a node or the features of a term change, so that old copies are dropped."""
 
 OpenView = Callable[[], AbstractContextManager[GraphView]]
@@ -36,7 +34,7 @@ class Replica:
     @contextmanager
     def current(self) -> Iterator[tuple[GraphView, Path]]:
         """A snapshot of the database and the folder that equals it. Nobody deletes that folder meanwhile."""
-        with self._open_view() as view, _held(state := self._state(view), fcntl.LOCK_SH) as found:
+        with self._open_view() as view, held(state := self._state(view)) as found:
             if found:
                 yield view, state
                 return
@@ -48,16 +46,11 @@ class Replica:
                     # Opened after the wait for the lock, or the last state could be ahead of the snapshot.
                     view = opened.enter_context(self._open_view())
                     state = self._advance(view)
-                    opened.enter_context(_held(state, fcntl.LOCK_SH))
+                    opened.enter_context(held(state))
                     self._tidy()
             except OSError as error:
                 raise UnavailableError(f"cannot write the cache ({error}); ONTOBUILD_CACHE names its folder") from error
             yield view, state
-
-    def name(self) -> str:
-        """Of the current state, whether or not it has been written."""
-        with self._open_view() as view:
-            return self._state(view).name
 
     def discard(self, state: Path) -> UnavailableError:
         """Deletes a state that cannot be read, and returns the error to raise."""
@@ -65,7 +58,8 @@ class Replica:
         return UnavailableError(f"the cache in {self._folder} was damaged and has been dropped: try again")
 
     def _state(self, view: GraphView) -> Path:
-        return self._folder / f"{_history(view, view.collection.version)}-{registry_digest(view)}"
+        mark = changes.mark(view.connection, view.collection)
+        return self._folder / f"{FORMAT}-{mark.version}-{mark.fingerprint}-{registry_digest(view)}"
 
     def _advance(self, view: GraphView) -> Path:
         if (state := self._state(view)).is_dir():
@@ -84,30 +78,26 @@ class Replica:
 
     def _tidy(self) -> None:
         for state in self._folder.glob("*-*"):
-            with _held(state, fcntl.LOCK_EX | fcntl.LOCK_NB) as unused:
+            with held(state, fcntl.LOCK_EX | fcntl.LOCK_NB) as unused:
                 if unused:  # Renamed first, so that a crash leaves no half of a state under its name.
                     shutil.rmtree(state.rename(self._folder / "draft"))
 
 
-def _history(view: GraphView, version: int) -> str:
-    """After a restore from backup, the same version can stand for other changes."""
-    return f"{FORMAT}-{version}-{xxh3_64_hexdigest(change_payload(view, version))}"
-
-
 def _since(view: GraphView, base: Path | None) -> Change:
-    if base and base.name.startswith(_history(view, version := int(base.name.split("-")[1]))):
-        return changes.since(view.connection, view.collection, version)
-    return Change(everything=True)
+    if base is None:
+        return Change(everything=True)
+    _, version, fingerprint, _ = base.name.split("-")
+    return changes.after(view.connection, view.collection, Mark(int(version), int(fingerprint)))
 
 
 @contextmanager
-def _held(folder: Path, lock: int) -> Iterator[bool]:
-    """Whether the folder is there and locked."""
+def held(folder: Path, lock: int = fcntl.LOCK_SH) -> Iterator[bool]:
+    """Whether the folder is there and locked. A state is deleted only once nobody holds it."""
     with ExitStack() as opened:
         try:
             opened.callback(os.close, handle := os.open(folder, os.O_RDONLY))
             fcntl.flock(handle, lock)
-            held = os.path.samestat(os.fstat(handle), folder.stat())
+            found = os.path.samestat(os.fstat(handle), folder.stat())
         except (FileNotFoundError, NotADirectoryError, BlockingIOError):
-            held = False
-        yield held
+            found = False
+        yield found

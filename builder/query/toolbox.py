@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from builder.query.ontology.tools import Ontology
 from builder.query.replica import OpenView
 from builder.query.sparql.guard import Sparql
-from builder.registry.metrics import Answer
 from builder.settings import Settings
+
+if TYPE_CHECKING:
+    from builder.query.ontology.tools import Ontology
+    from builder.registry.metrics import Answer
 
 
 @dataclass(frozen=True)
@@ -15,8 +20,17 @@ class Toolbox:
     name: str
     settings: Settings
     open_view: OpenView
-    ontology: Ontology
-    sparql: Sparql
-    metric: Callable[[str, Mapping[str, str]], Answer]
+    cache: Path
+    metric: Callable[[str, Mapping[str, str]], "Answer"]
     documents: Callable[[str, int], list[str]]
     """The document of each of a search's first passages."""
+
+    @cached_property
+    def sparql(self) -> Sparql:
+        return Sparql(self.open_view, self.cache / "sparql")
+
+    @cached_property
+    def ontology(self) -> "Ontology":
+        from builder.query.ontology.tools import Ontology  # It needs NumPy, which a query does not.
+
+        return Ontology(self.open_view, self.cache / "terms")

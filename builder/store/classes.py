@@ -7,8 +7,35 @@ from builder.store.dialect import Bulk
 from builder.store.view import GraphView
 
 
-def mixed(view: GraphView, nodes: Collection[str]) -> set[str]:
-    """Those classes whose members are both database rows and names found in text."""
-    keys = [(node, "type") for node in view.rows.sizes() if node in nodes]
+def with_superclasses(view: GraphView, classes: Collection[str]) -> set[str]:
+    found = level = set(classes)
+    while level := {edge.object for edge in view.outgoing(level, ["subclass"])} - found:
+        found = found | level
+    return found
+
+
+def mixed(view: GraphView, nodes: Collection[str], *, subclasses: bool) -> set[str]:
+    """Those classes whose members, with those of their `subclasses` if asked, are both rows and names from text."""
+    tabled = set(view.rows.sizes())
+    with_rows = with_superclasses(view, tabled) if subclasses else tabled
+    return {node for node in with_rows.intersection(nodes) if _holds_names(view, node, subclasses)}
+
+
+def _holds_names(view: GraphView, root: str, subclasses: bool) -> bool:
+    """A level at a time, since a broad class has thousands below it and mostly has a name near the top."""
+    seen = level = {root}
+    while level and not _has_derived_member(view, level):
+        below = view.incoming(level, ["subclass"]) if subclasses else []
+        level = {edge.subject for edge in below} - seen
+        seen = seen | level
+    return bool(level)
+
+
+def _has_derived_member(view: GraphView, classes: set[str]) -> bool:
     edges = Bulk(view.connection, tables.edges, graph=view.collection.graph)
-    return {node for (node,) in edges.fetch("object", "object kind", keys, limit=1)}
+    keys = [(node, "type") for node in classes]
+    # An edge that a person removed keeps its row, with no weight. Only if the first are such are all read.
+    weights = edges.fetch("weight", "object kind", keys, limit=1)
+    if weights and max(weights)[0] <= 0:
+        weights = edges.fetch("weight", "object kind", keys)
+    return any(weight > 0 for (weight,) in weights)

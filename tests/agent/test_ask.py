@@ -208,6 +208,44 @@ def test_a_class_of_rows_and_names_is_flagged_in_the_slice_and_the_answer(shop):
     assert shop.agent.sparql("ASK { [] a :product }").warnings == []
 
 
+def test_a_class_is_mixed_through_its_subclasses_only_for_a_query_that_descends(shop):
+    for action in (
+        AddNode("party", "class"),
+        AddNode("bird", "class"),
+        AddNode("Osprey", "entity"),
+        SetParents("supplier", ("party",)),
+        SetParents("bird", ("supplier",)),
+    ):
+        shop.decisions.apply(action)
+
+    def warned():
+        patterns = (
+            "a :supplier",
+            "a/rdfs:subClassOf* :supplier",
+            "a/rdfs:subClassOf* :party",
+            "a/rdfs:subClassOf* :bird",
+        )
+        return [bool(shop.agent.sparql(f"ASK {{ [] {it} }}").warnings) for it in patterns]
+
+    assert warned() == [False] * 4
+    shop.decisions.apply(SetParents("Osprey", ("bird",)))
+    assert warned() == [False, True, True, False]
+    assert "class :party (rows and names from text" in shop.agent.describe_class("party").text
+
+
+def test_a_superclass_is_no_way_round_the_contract(shop, tmp_path):
+    declare(shop, tmp_path, MISSING_SOURCE)
+    shop.decisions.apply(AddNode("sale", "class"))
+    shop.decisions.apply(SetParents("order", ("sale",)))
+    answer, _ = ask(shop, "How many sales?", plan(), "SELECT (COUNT(*) AS ?n) { [] a/rdfs:subClassOf* :sale }")
+    assert answer.text.startswith("Partial") and answer.text.endswith("\n3") and not answer.complete
+
+
+def test_comparisons_without_spaces_are_not_taken_for_a_made_up_term(fixed_shop):
+    answer, _ = ask(fixed_shop, "How many?", plan(), "SELECT ?q { [] :p:quantity ?q FILTER(?q<5&&?q>1) }")
+    assert answer.text == "3"
+
+
 def test_a_verified_question_needs_no_model_and_a_near_one_is_shown_it(shop):
     example = shop.agent.save_example("Where does Ada Byrne live?", CITY)
     shop.agent.save_example("How many suppliers are there?", "SELECT (COUNT(*) AS ?n) { [] a :supplier }")

@@ -1,6 +1,5 @@
 import json
 
-import msgspec
 import pytest
 
 from builder import Builder, InputError
@@ -18,7 +17,7 @@ CITY = "SELECT ?c { :r:shop:customer:1 :p:city ?c }"
 
 
 def run(collection, direct=True, **fields):
-    return collection.agent.eval([msgspec.convert({"question": "Well?"} | fields, Case)], direct=direct).outcomes[0]
+    return collection.agent.eval([{"question": "Well?"} | fields], direct=direct).outcomes[0]
 
 
 @pytest.mark.parametrize(
@@ -29,6 +28,9 @@ def run(collection, direct=True, **fields):
         (SUM, {"number": 20.3, "tolerance": 0.01}, True),
         (SUM, {"number": -20.29}, False),
         (SUM, {"number": -20.29, "ignore_sign": True}, True),
+        ("SELECT ('12.0'^^unit:kg AS ?w) {}", {"number": 12}, True),
+        ("SELECT ('012' AS ?code) {}", {"number": 12}, False),
+        (SUM, {"rows": ["20.29"]}, True),
         (PRICES, {"number": 19.99}, False),
         ("SELECT (COUNT(*) AS ?n) { [] :p:city 'Rome' }", {"number": 0}, True),
         ("SELECT (COUNT(*) AS ?n) { [] :p:typo 'Rome' }", {"number": 0}, False),
@@ -56,6 +58,14 @@ def run(collection, direct=True, **fields):
 def test_what_passes(fixed_shop, sparql, fields, passed):
     outcome = run(fixed_shop, sparql=sparql, **fields)
     assert (outcome.passed, not outcome.problem) == (passed, passed), outcome.problem
+
+
+def test_cases_made_in_python_are_checked_and_numbered(fixed_shop):
+    case = Case(question="Well?", sparql=SUM, number=20.3, tolerance=0.01)
+    assert [(it.id, it.passed) for it in fixed_shop.agent.eval([case], direct=True).outcomes] == [("case 1", True)]
+    for fields in ({"evidence": -1}, {"tolerance": -1}, {"tolerance": "1e999999999"}):
+        with pytest.raises(InputError, match=f"case 1: .*{next(iter(fields))}"):
+            run(fixed_shop, number=1, **fields)
 
 
 def test_precision_recall_and_f1(fixed_shop):
@@ -91,6 +101,7 @@ def test_a_gold_query_runs_once_for_each_version(shop, tmp_path, monkeypatch):
     execute(tmp_path / "shop.db", "INSERT INTO supplier VALUES (3, 'Arden', 'Wales')")
     shop.sources.ingest()
     assert run(shop, sparql=SUPPLIERS, gold=gold).passed and ran.count(gold) == 2
+    assert len(list(shop.cache.glob("sparql/*/results/*"))) == 1
 
 
 def test_the_command_asks_the_model_and_reports_by_kind(shop, tmp_path, cli, monkeypatch):

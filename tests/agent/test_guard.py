@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import Store
 
+from builder import InputError
 from builder.documents import clean
 from builder.query.sparql import pool
 from builder.query.sparql.results import QueryError, Term
@@ -124,6 +125,21 @@ def test_the_row_cap_is_reported_only_when_it_cuts(sparql, limit, truncated):
     assert (len(table.rows), table.truncated, bool(table.warnings)) == (limit, truncated, truncated)
 
 
+@pytest.mark.parametrize("option", ["limit", "timeout"])
+@pytest.mark.parametrize("value", [0, -1, 10**400, float("nan"), "10", None], ids=lambda value: str(value)[:5])
+def test_an_absurd_limit_is_named(sparql, option, value):
+    with pytest.raises(InputError, match=f"^{option} is .*from"):
+        sparql("ASK {}", **{option: value})
+
+
+def test_a_running_query_holds_no_connection_to_the_database(fixed_shop, monkeypatch):
+    busy, real = [], pool.Engine.run
+    connections = fixed_shop.database.engine.pool
+    monkeypatch.setattr(pool.Engine, "run", lambda *given: busy.append(connections.checkedout()) or real(*given))
+    fixed_shop.agent.sparql("ASK {}")
+    assert busy == [0]
+
+
 def test_the_time_limit_ends_the_process_that_does_the_work(sparql):
     with pool.engine() as engine:
         process = engine.process
@@ -152,6 +168,7 @@ def test_any_text_enters_as_one_term(fixed_shop, text):
         ("SELECT ?v ?city { [] rdfs:label ?v; :p:city ?city }", "Ada Byrne", [("Ada Byrne", "Cork")]),
         ("SELECT ?q { [] :p:price $v; :p:quantity ?q }", Decimal("19.990"), [(3,)]),
         ("SELECT ?q { [] :p:placed ?d; :p:quantity ?q FILTER(?d>?v) }", date(2024, 3, 1), [(3,)]),
+        ("SELECT ?q { [] :p:quantity ?q FILTER(?q<?v&&?q>1&&?v>0) }", 5, [(3,)]),
         ("SELECT (COUNT(*) AS ?n) { [] a ?v } GROUP BY (?v)", Term("uri", "urn:ontobuild:shop:order"), [(3,)]),
         ('SELECT ("?v" AS ?x) (?v AS ?y) {} # ?v', True, [("?v", True)]),
     ],

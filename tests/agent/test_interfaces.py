@@ -128,13 +128,16 @@ def test_a_real_mcp_client(shop, plant, model, tmp_path):
         ("describe_class", {"iri": ":order"}, ":p:price xsd:decimal"),
         ("sparql", {"query": CITY, "texts": {"name": "Zoë"}}, '"rows":[["Gent"]]'),
         ("examples", {"question": "Ada"}, "Where is Ada?"),
-        ("metric", {"name": "total_spend", "filters": {"customer": "1"}}, '"value":"0.30","complete":true'),
+        ("metric", {"name": "total_spend", "filters": {"customer": 1}}, '"value":"0.30","complete":true'),
         ("search", {"question": "What boils?"}, "kettles.txt"),
         ("ask", {"question": "Which city?"}, '"text":"Cork"'),
         ("eval", {"cases": [{"question": "Where is Ada?", "text": "Cork"}]}, '{"passed":true'),
     ]
     refused = [
         ("sparql", {"query": "DROP ALL"}, "read-only"),
+        ("sparql", {"query": CITY, "limit": -1}, "limit is a whole number from 1"),
+        ("describe_class", {"iri": ":order", "budget": 10**30}, "budget is a whole number from 50"),
+        ("search", {"question": "What boils?", "evidence": -1}, "not -1"),
         ("search_ontology", {"term": "pump", "collection": "plant"}, "name one of these collections: shop"),
         ("eval", {"cases": [{"question": "?", "text": "x", "collection": "plant"}]}, "not among"),
     ]

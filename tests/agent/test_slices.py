@@ -1,9 +1,11 @@
+from itertools import product
+
 import pytest
 
 from builder import Builder, InputError, NotFoundError
 from builder.api.agent import route
 from builder.graph.decisions.actions import AddNode, Define
-from builder.query.ontology import linking, terms
+from builder.query.ontology import linking, terms, tools
 from builder.query.ontology.slices import tokens
 from tests.agent.shop import MODEL, confirm, declare, names, open_shop
 
@@ -58,6 +60,12 @@ def test_parents_and_children_in_both_languages(deployment, tmp_path):
     assert names(glossary.agent.search_ontology("pumps")) == [":pump", ":heatpump"]
 
 
+def test_a_korean_name_of_the_graph_needs_no_analyser(deployment, tmp_path, monkeypatch):
+    confirm(glossary := deployment.collection("g"), tmp_path, ["은행", "저축은행"])
+    monkeypatch.delattr(tools, "parse_question")
+    assert names(glossary.agent.search_ontology("저축 은행")) == [":저축은행", ":은행"]
+
+
 @pytest.mark.parametrize("name", ["urn:ontobuild:shop:order", "<urn:ontobuild:shop:order>", ":order", "Orders"])
 def test_describe_class(fixed_shop, name):
     found = fixed_shop.agent.describe_class(name)
@@ -72,9 +80,12 @@ def test_a_definition_cannot_pose_as_another_term(shop):
 
 
 def test_bad_requests(fixed_shop):
-    for term, options in [(" ", {}), ("x" * 2001, {}), ("x", {"budget": 1}), ("x", {"hops": 3})]:
-        with pytest.raises(InputError):
-            fixed_shop.agent.search_ontology(term, **options)
+    for term in (" ", "x" * 2001):
+        with pytest.raises(InputError, match="characters"):
+            fixed_shop.agent.search_ontology(term)
+    for option, value in product(("budget", "hops"), (-1, 3, 100.5, 10**30, "100", None)):
+        with pytest.raises(InputError, match=f"{option} is a whole number"):
+            fixed_shop.agent.search_ontology("x", **{option: value})
     with pytest.raises(NotFoundError):
         fixed_shop.agent.describe_class(":nothing")
     assert fixed_shop.agent.search_ontology("!").text == ""

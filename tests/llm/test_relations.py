@@ -139,6 +139,7 @@ def test_no_particle_sticks_to_a_korean_name(local, llm):
         (f"<think>{{maybe}}</think>Here:\n```json\n{reply(claim())}\n```", 1),
         (json.dumps([claim(), claim(), {"subject": "half"}]), 1),
         (reply(*(claim(object=str(n)) for n in range(99))), 12),
+        (reply(claim()) + "\nI left out {anything} unsure.", 1),
         (reply(), 0),
         (reply({"head": "a", "tail": "b"}), None),
         (reply(claim())[:-5], None),

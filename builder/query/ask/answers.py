@@ -1,14 +1,13 @@
 """What `ask` gives. Code writes the text from the result, so no model can change a number on its way out."""
 
-from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
-from builder.query.contract import prefixes_of
+from builder.query.namespace import Namespace
 from builder.query.sparql.results import Table, Term
 from builder.query.sparql.text import shown
-from builder.rdf.triples import Vocabulary
 from builder.registry.metrics import Answer as MetricAnswer
 from builder.store.examples import Example
 from builder.store.view import GraphView
@@ -44,22 +43,19 @@ class Answer(Struct, kw_only=True):
 
 def labels(view: GraphView, table: Table) -> dict[str, str]:
     """Of the nodes in a result, by IRI."""
-    vocabulary = Vocabulary(view.collection.domain)
     iris = {term.value for row in table.rows for term in row if term and term.type == "uri"}
-    ids = {iri: node for iri in iris if (node := vocabulary.node_id(iri))}
-    nodes = view.nodes(set(ids.values()))
-    return {iri: nodes[node].label for iri, node in ids.items() if node in nodes}
+    return {iri: node.label for iri, node in Namespace(view).nodes(view, iris).items()}
 
 
 def worded(view: GraphView, table: Table) -> str:
     if table.form == "ask":
         return "Yes." if table.values()[0][0] else "No."
-    named, prefixes = labels(view, table), prefixes_of(view)
-    lines = [" | ".join(_cell(term, named, prefixes) for term in row) for row in table.rows[:_LISTED]]
+    listed = replace(table, rows=table.rows[:_LISTED])
+    named, prefixes = labels(view, listed), Namespace(view).prefixes
+
+    def cell(term: Term | None) -> str:
+        return named[term.value] if term and term.type == "uri" and term.value in named else shown(term, prefixes)
+
     header = [" | ".join(table.variables)] if len(table.variables) > 1 else []
     more = [f"... and {len(table.rows) - _LISTED:,} more rows"] if len(table.rows) > _LISTED else []
-    return "\n".join([*header, *lines, *more])
-
-
-def _cell(term: Term | None, named: Mapping[str, str], prefixes: Mapping[str, str]) -> str:
-    return named[term.value] if term and term.type == "uri" and term.value in named else shown(term, prefixes)
+    return "\n".join([*header, *(" | ".join(map(cell, row)) for row in listed.rows), *more])

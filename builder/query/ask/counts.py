@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from builder.query.sparql.text import Token, replaced, tokens
+from builder.query.sparql.text import Token, replaced, select_depths, tokens
 
 
 def mend_counts(query: str) -> str:
@@ -11,17 +11,15 @@ def mend_counts(query: str) -> str:
     taken = {token.text[1:] for token in found if token.kind == "variable"}
     names = (f"?{name}" for number in count() if (name := f"count{number or ''}") not in taken)
     edits: dict[Token, str] = {}
-    selecting, depth = False, 0
-    for at, token in enumerate(found):
-        if token.keyword in ("SELECT", "{"):
-            selecting, depth = token.keyword == "SELECT", 0
-        depth += (token.keyword == "(") - (token.keyword == ")")
-        if selecting and token.keyword == "COUNT" and depth <= 1:
+    for at, (token, depth) in enumerate(select_depths(found)):
+        if token.keyword == "COUNT" and depth in (0, 1):
             edits |= _mended(found, at, bool(depth), next(names))
     return replaced(query, edits)
 
 
 def _mended(found: list[Token], at: int, enclosed: bool, spare: str) -> dict[Token, str]:
+    """The edits for the COUNT at `at`, which may be `enclosed` in brackets. `spare` is an unused variable."""
+
     def word(place: int) -> str:
         return found[place].keyword or found[place].kind if place < len(found) else ""
 

@@ -5,7 +5,10 @@ from collections.abc import Collection, Mapping
 from builder.query.ask.answers import Answer, Step, worded
 from builder.query.ask.validator import Trial
 from builder.query.contract import metrics_of
+from builder.query.namespace import Namespace
+from builder.query.sparql.text import SUBCLASS_OF
 from builder.query.toolbox import Toolbox
+from builder.store.classes import with_superclasses
 from builder.store.view import GraphView, Node
 
 
@@ -21,21 +24,32 @@ def from_query(tools: Toolbox, answer: Answer, trial: Trial) -> None:
     if trial.table is None or (trial.problem and not trial.empty):
         answer.status, answer.text = "failed", f"No answer: the query failed: {trial.problem}"
         return
-    with tools.open_view() as view:
-        text, classes = worded(view, trial.table), _classes(view, trial.nodes.values())
-        metrics = {it.requires: it.name for it in metrics_of(view) if classes.intersection(it.requires)}
-    # A query over the same rows must not be a way round the contract.
-    missing = {it.source: it.reason for name in metrics.values() for it in tools.metric(name, {}).missing}
-    gaps = ", ".join(f"{source} ({reason})" for source, reason in sorted(missing.items()))
+    gaps = _gaps(tools, trial)
     lines = [f"Partial: this reads classes whose contract is not met by {gaps}."] if gaps else []
     if trial.empty and not answer.example:
-        text = "The query matched nothing. Either there is none, or the query is wrong."
-    lines.append(text or "None.")
+        answer.status = "empty"
+        lines.append("The query matched nothing. Either there is none, or the query is wrong.")
+    else:
+        answer.status = "answered"
+        with tools.open_view() as view:
+            lines.append(worded(view, trial.table) or "None.")
     lines += trial.table.warnings
     if answer.example:
         lines.append(f"From the verified example {answer.example.id}: {answer.example.question}")
-    answer.status = "empty" if trial.empty and not answer.example else "answered"
     answer.text, answer.complete = "\n".join(lines), not gaps
+
+
+def _gaps(tools: Toolbox, trial: Trial) -> str:
+    """The sources that a metric over the same rows would miss: a query must not be a way round the contract."""
+    with tools.open_view() as view:
+        read, descends = _classes(view, trial.nodes.values()), SUBCLASS_OF in Namespace(view).iris_in(trial.query)
+        metrics = {  # one for each set of classes
+            it.requires: it.name
+            for it in metrics_of(view)
+            if read.intersection(with_superclasses(view, it.requires) if descends else it.requires)
+        }
+    missing = {it.source: it.reason for name in metrics.values() for it in tools.metric(name, {}).missing}
+    return ", ".join(f"{source} ({reason})" for source, reason in sorted(missing.items()))
 
 
 def _classes(view: GraphView, nodes: Collection[Node]) -> set[str]:

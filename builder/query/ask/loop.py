@@ -7,23 +7,23 @@ import msgspec
 
 from builder.errors import InputError, UnavailableError
 from builder.llm.client import Client, Message
+from builder.llm.replies import answer_in
 from builder.query import examples
 from builder.query.ask import direct, probes, prompts
 from builder.query.ask.answers import Answer, Step
 from builder.query.ask.prompts import Plan
 from builder.query.ask.validator import Trial, Validator
-from builder.query.contract import metrics_of, prefixes_of
+from builder.query.contract import metrics_of
+from builder.query.namespace import Namespace
 from builder.query.ontology import linking
-from builder.query.ontology.slices import Slice
 from builder.query.ontology.terms import METRIC, words
 from builder.query.ontology.tools import checked_text
-from builder.query.sparql.text import compact, tokens
+from builder.query.sparql.text import tokens
 from builder.query.toolbox import Toolbox
-from builder.rdf.triples import Vocabulary
 from builder.store.view import Node
 
 RETRIES = 2
-_ENTITIES = 8
+_ENTITIES, _METRICS = 8, 20
 _REPLY_TOKENS = 4096
 """A reasoning model's thoughts count against it."""
 
@@ -47,23 +47,23 @@ def ask(tools: Toolbox, question: str) -> Answer:
 class _Asking:
     def __init__(self, tools: Toolbox, llm: Client, answer: Answer) -> None:
         self._tools, self._llm, self._answer, self._question = tools, llm, answer, answer.question
-        self._validator = Validator(tools.open_view, tools.sparql, tools.ontology)
+        self._validator = Validator(tools)
         self._linked: dict[str, list[Node]] = {}
         with tools.open_view() as view:
-            self._vocabulary, self._prefixes = Vocabulary(view.collection.domain), prefixes_of(view)
-            self._metrics, self._examples = metrics_of(view), examples.nearest(view, self._question)
+            self._names, self._metrics = Namespace(view), metrics_of(view)
+            self._examples = examples.nearest(view, self._question)
 
     def run(self) -> None:
-        outline = self._tools.ontology.search(self._question)
-        if not self._names_a_metric() and self._from_example():
-            return
-        if (plan := self._plan(outline)).metric or self._from_example():
+        # A metric outranks an example, so where the question may mean one, the plan is made first.
+        if self._names_a_metric():
+            if (plan := self._plan()).metric or self._from_example():
+                return
+        elif self._from_example() or (plan := self._plan()).metric:
             return
         self._link(plan.entities[:_ENTITIES])
         trial = self._query(plan)
-        self._answer.example = next((it for it in self._examples if _same(it.query, trial.query)), None)
-        if self._answer.example and trial.empty:  # It was verified for another question.
-            self._answer.example = None
+        if not trial.empty:  # An example that matches nothing was verified for another question.
+            self._answer.example = next((it for it in self._examples if _same(it.query, trial.query)), None)
         direct.from_query(self._tools, self._answer, trial)
         self._answer.text += "".join(f"\n{note}" for note in self._ambiguities(trial))
 
@@ -84,13 +84,12 @@ class _Asking:
         direct.from_query(self._tools, self._answer, trial)
         return True
 
-    def _plan(self, outline: Slice) -> Plan:
+    def _plan(self) -> Plan:
         """A plan for a metric is carried out here, since only that shows whether its filters are usable."""
+        outline = self._tools.ontology.search(self._question)
         near = {term.iri for term in outline.terms}
-        listed = sorted(self._metrics, key=lambda it: it.iri not in near)[:20]
-        advice = 'A filter is named after a class or property, and may end in a comparison: "customer", "date>=".'
-        metrics = "".join(f"{it.name}: {it.label}. {it.definition}\n" for it in listed) + advice * bool(listed)
-        asked = prompts.sections(ontology=outline.text, metrics=metrics, question=self._question)
+        listed = sorted(self._metrics, key=lambda it: it.iri not in near)[:_METRICS]
+        asked = prompts.sections(ontology=outline.text, metrics=prompts.metrics(listed), question=self._question)
         messages = [Message("system", prompts.PLAN), Message("user", asked)]
         for _ in range(RETRIES + 1):
             reply = self._complete(messages, prompts.PLAN_SCHEMA)
@@ -101,7 +100,8 @@ class _Asking:
                     self._compute(plan.metric.removeprefix("ops:"), plan)
                 return plan
             except (ValueError, InputError) as error:
-                self._step("plan", f"refused: {(problem := error)}")
+                problem = str(error)
+                self._step("plan", f"refused: {problem}")
                 messages += [Message("assistant", reply), Message("user", f"That plan fails: {error}. Plan again.")]
         raise _GiveUpError(f"the model made no usable plan: {problem}")
 
@@ -117,12 +117,12 @@ class _Asking:
         with self._tools.open_view() as view:
             self._linked = {name: linking.candidates(view, name) for name in names}
         for name, found in self._linked.items():
-            self._step("link", f"{name}: {', '.join(self._named(node) for node in found) or 'no entity'}")
+            self._step("link", f"{name}: {', '.join(map(self._names.titled, found)) or 'no entity'}")
 
     def _query(self, plan: Plan) -> Trial:
         messages, last = [Message("system", prompts.WRITE), Message("user", self._brief(plan))], ""
         for attempt in range(RETRIES + 1):
-            query = self._answer.query = prompts.content(self._complete(messages))
+            query = self._answer.query = answer_in(self._complete(messages))
             self._step("write", query)
             trial = self._validator.run(query)
             self._step("run", trial.problem or f"{len(trial.table.rows if trial.table else ())} rows")
@@ -144,7 +144,7 @@ class _Asking:
         if self._examples:
             self._step("example", f"showed {', '.join(it.id for it in self._examples)}")
         entities = [
-            f"{name}: {', or else '.join(map(self._named, found)) or 'not an entity; it may be a value'}"
+            f"{name}: {', or else '.join(map(self._names.titled, found)) or 'not an entity; it may be a value'}"
             for name, found in self._linked.items()
         ]
         typing = "Restrict the answer to its class." if plan.type_filter else "The answer needs no class filter."
@@ -158,9 +158,9 @@ class _Asking:
 
     def _feedback(self, trial: Trial, attempt: int) -> str:
         """The subjects' real properties: at first those that share a word with the question, then all."""
-        first = {self._vocabulary.iri(found[0].id).value: found[0] for found in self._linked.values() if found}
+        first = {self._names.iri(found[0].id): found[0] for found in self._linked.values() if found}
         subjects = first | {iri: node for iri, node in trial.nodes.items() if node.kind != "property"}
-        uses = probes.probe(self._tools.sparql, subjects, self._prefixes)
+        uses = probes.probe(self._tools.sparql, subjects, self._names)
         keywords = " ".join([self._question, *trial.unknown.values()])
         chosen = [] if attempt else probes.by_keyword(uses, keywords)
         self._step("probe", f"{len(chosen)} properties by keyword" if chosen else f"all {len(uses)} properties")
@@ -175,8 +175,9 @@ class _Asking:
         notes, used = [], {node.id for node in trial.nodes.values()}
         texts = [words(token.text) for token in tokens(trial.query) if token.kind == "string"]
         for name, found in self._linked.items():
-            taken = ", ".join(self._named(node) for node in found if node.id in used)
-            others = [self._named(node) for node in found if node.id not in used and words(node.label) == words(name)]
+            taken = ", ".join(self._names.titled(node) for node in found if node.id in used)
+            alike = [node for node in found if node.id not in used and words(node.label) == words(name)]
+            others = list(map(self._names.titled, alike))
             if taken and others:
                 notes.append(f"{name} was taken to be {taken}; the name also fits {', '.join(others)}.")
             elif others[1:] and words(name) in texts:
@@ -190,9 +191,6 @@ class _Asking:
         if reply.truncated:  # A query that lost its last FILTER or LIMIT may still parse.
             raise _GiveUpError("the model's reply was cut off")
         return reply.text
-
-    def _named(self, node: Node) -> str:
-        return f"{compact(self._vocabulary.iri(node.id).value, self._prefixes)} ({node.label})"
 
     def _step(self, name: str, detail: str) -> None:
         self._answer.steps.append(Step(name, detail))

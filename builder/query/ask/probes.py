@@ -5,10 +5,11 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from builder.query.namespace import Namespace
 from builder.query.ontology.terms import words
 from builder.query.sparql.guard import Sparql
 from builder.query.sparql.results import QueryError, Term
-from builder.query.sparql.text import compact, shown
+from builder.query.sparql.text import shown
 from builder.store.view import Node
 
 SUBJECTS = 6
@@ -34,18 +35,18 @@ class Use(Struct, frozen=True):
     line: str
 
 
-def probe(sparql: Sparql, subjects: Mapping[str, Node], prefixes: Mapping[str, str]) -> list[Use]:
+def probe(sparql: Sparql, subjects: Mapping[str, Node], names: Namespace) -> list[Use]:
     """`subjects` are entities, and classes, of which some members are read."""
     uses = []
     for iri, node in list(subjects.items())[:SUBJECTS]:
-        of_class, name = node.kind == "class", compact(iri, prefixes)
-        title = f"members of {name}" if of_class else f"{name} ({node.label})"
+        of_class = node.kind == "class"
+        title = f"members of {names.short(iri)}" if of_class else names.titled(node)
         with suppress(QueryError):  # A probe that is too slow is only a hint lost.
             table = sparql.run(_OF_CLASS if of_class else _OF_ENTITY, {"subject": Term("uri", iri)})
             for outgoing, verb, label, sample in table.rows:
-                predicate, value = shown(verb, prefixes), _sample(sample, prefixes)
+                predicate, value = shown(verb, names.prefixes), _sample(sample, names)
                 line = f"it {predicate} {value}" if outgoing and outgoing.native else f"{value} {predicate} it"
-                uses.append(Use(title, shown(label, prefixes), line))
+                uses.append(Use(title, shown(label, names.prefixes), line))
     return uses
 
 
@@ -61,8 +62,8 @@ def grouped(uses: Iterable[Use]) -> str:
     return "\n".join(line for subject, lines in groups.items() for line in (subject, *lines[:_PROPERTIES]))
 
 
-def _sample(term: Term | None, prefixes: Mapping[str, str]) -> str:
+def _sample(term: Term | None, names: Namespace) -> str:
     if term is None or term.type != "literal":
-        return shown(term, prefixes)
+        return shown(term, names.prefixes)
     text = '"' + " ".join(term.value[:_LONGEST_VALUE].split()) + '"'
-    return f"{text}^^{compact(term.datatype, prefixes)}" if term.datatype else text
+    return f"{text}^^{names.short(term.datatype)}" if term.datatype else text

@@ -1,7 +1,9 @@
 """Golden questions, and the files that hold them."""
 
+import io
 import json
 import tomllib
+from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -45,8 +47,9 @@ class Case(Struct, kw_only=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if sum(getattr(self, name) is not None for name in _EXPECTATIONS) != 1:
             raise ValueError(f"a case needs exactly one of {', '.join(_EXPECTATIONS)}")
-        if not self.tolerance.is_finite() or self.tolerance < 0:
-            raise ValueError("the tolerance must be 0 or more")
+        self.tolerance = Decimal(str(self.tolerance))  # A case that is made in Python may have a float.
+        if not _is_usable(self.tolerance) or self.tolerance < 0:
+            raise ValueError(f"the tolerance must be a usable number, 0 or more, not {self.tolerance}")
         if (self.sparql and self.metric) or (self.filters and not self.metric):
             raise ValueError("a case may have `sparql`, or `metric` with its `filters`")
         if len({len(row) for row in self.table}) > 1 or [] in self.table:
@@ -54,9 +57,7 @@ class Case(Struct, kw_only=True, forbid_unknown_fields=True):
         for value in [*self.filters.values(), *(cell for row in self.table for cell in row if cell is not None)]:
             if not isinstance(value, str | int | float | Decimal | date):
                 raise ValueError(f"{value!r} is not a single value")
-            if isinstance(value, float | Decimal) and not (
-                Decimal(value).is_finite() and abs(Decimal(value).adjusted()) < 400
-            ):
+            if isinstance(value, float | Decimal) and not _is_usable(Decimal(value)):
                 raise ValueError(f"{value} is not a usable number")
 
     @property
@@ -67,6 +68,20 @@ class Case(Struct, kw_only=True, forbid_unknown_fields=True):
     def table(self) -> list[list[object]]:
         rows = self.rows or [] if self.number is None else [self.number]
         return [row if isinstance(row, list) else [row] for row in rows]
+
+
+def _is_usable(number: Decimal) -> bool:
+    return number.is_finite() and abs(number.adjusted()) < 400
+
+
+def checked_cases(entries: Iterable[Case | Mapping[str, object]]) -> list[Case]:
+    try:
+        cases = [_case(place, entry) for place, entry in _numbered(entries).items()]
+    except ValueError as error:
+        raise InputError(str(error)) from error
+    if not cases:
+        raise InputError("there is no case to run")
+    return cases
 
 
 def read_cases(path: Path) -> list[Case]:
@@ -93,14 +108,14 @@ def _toml(text: str) -> dict[str, object]:
     tables = tomllib.loads(text, parse_float=Decimal)
     if tables.keys() - {"case"} or not isinstance(cases := tables.get("case", []), list):
         raise ValueError("it may hold only [[case]] tables")
-    return {f"case {number}": case for number, case in enumerate(cases, 1)}
+    return _numbered(cases)
 
 
 def _json(text: str) -> dict[str, object]:
     if text.lstrip().startswith("["):
-        return {f"case {number}": case for number, case in enumerate(json.loads(text, parse_float=Decimal), 1)}
+        return _numbered(json.loads(text, parse_float=Decimal))
     entries = {}
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
         try:
             if line.strip():
                 entries[f"line {number}"] = json.loads(line, parse_float=Decimal)
@@ -109,10 +124,13 @@ def _json(text: str) -> dict[str, object]:
     return entries
 
 
+def _numbered(entries: Iterable[object]) -> dict[str, object]:
+    return {f"case {number}": entry for number, entry in enumerate(entries, 1)}
+
+
 def _case(place: str, entry: object) -> Case:
     try:
         case = msgspec.convert(entry, Case)
     except msgspec.ValidationError as error:
         raise ValueError(f"{place}: {error}") from error
-    case.id = case.id or place
-    return case
+    return msgspec.structs.replace(case, id=case.id or place)

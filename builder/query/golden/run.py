@@ -14,12 +14,12 @@ from builder.query import examples
 from builder.query.ask import direct
 from builder.query.ask.answers import Answer, labels
 from builder.query.ask.validator import Validator
-from builder.query.contract import prefixes_of
 from builder.query.golden import scoring
 from builder.query.golden.cases import Case
 from builder.query.golden.scoring import Named, Rows, Score
-from builder.query.sparql.results import MAX_ROWS, Table, Term
-from builder.query.sparql.text import compact
+from builder.query.limits import MAX_ROWS
+from builder.query.namespace import Namespace
+from builder.query.sparql.results import Table, Term
 from builder.query.toolbox import Toolbox
 
 _SHOWN = 5
@@ -83,7 +83,7 @@ def report(outcomes: list[Outcome]) -> Report:
 
 
 def _asked(tools: Toolbox, case: Case) -> Answer:
-    from builder.query.ask.loop import ask
+    from builder.query.ask.loop import ask  # A direct run needs no HTTP client.
 
     return ask(tools, case.question)
 
@@ -98,7 +98,7 @@ def _directly(tools: Toolbox, case: Case) -> Answer:
             if (example := examples.exact(view, clean(case.question))) is None:
                 raise InputError("a direct run needs `sparql`, `metric` or a verified example of this question")
         query = example.query
-    direct.from_query(tools, answer, Validator(tools.open_view, tools.sparql, tools.ontology).run(query))
+    direct.from_query(tools, answer, Validator(tools).run(query))
     return answer
 
 
@@ -120,9 +120,7 @@ def _check_answer(tools: Toolbox, case: Case, answer: Answer, outcome: Outcome) 
         right = scoring.holds_text([[answer.text]] if answer.contract else given, case.text)
         outcome.problem = "" if right else f"expected {case.text!r}, got {_shown(given)}"
     else:
-        wanted = (
-            _gold(tools, case.gold) if case.gold is not None else [list(map(scoring.cell, it)) for it in case.table]
-        )
+        wanted = _wanted(tools, case)
         score, why = scoring.compare(given, wanted, case.tolerance, case.ignore_sign)
         outcome.score = outcome.score and score
         outcome.problem = "" if score.f1 == 1 else f"expected {_shown(wanted)}, got {_shown(given)}{why and ': '}{why}"
@@ -137,9 +135,11 @@ def _given(tools: Toolbox, answer: Answer) -> Rows:
     return _rows(tools, tools.sparql.run(answer.query, limit=MAX_ROWS) if answer.table.truncated else answer.table)
 
 
-def _gold(tools: Toolbox, query: str) -> Rows:
+def _wanted(tools: Toolbox, case: Case) -> Rows:
+    if case.gold is None:
+        return [list(map(scoring.cell, row)) for row in case.table]
     try:
-        return _rows(tools, tools.sparql.remembered(query))
+        return _rows(tools, tools.sparql.remembered(case.gold))
     except InputError as error:
         raise InputError(f"the gold query failed: {error}") from error
 
@@ -148,11 +148,11 @@ def _rows(tools: Toolbox, table: Table) -> Rows:
     if table.truncated:
         raise InputError(f"a result of over {len(table.rows):,} rows cannot be compared")
     with tools.open_view() as view:
-        named, prefixes = labels(view, table), prefixes_of(view)
+        named, names = labels(view, table), Namespace(view)
 
     def cell(term: Term | None) -> scoring.Cell:
         if term and term.type == "uri":
-            return Named(term.value, compact(term.value, prefixes), named.get(term.value, term.value))
+            return Named(term.value, names.short(term.value), named.get(term.value, term.value))
         return scoring.cell(term and term.native)
 
     return [list(map(cell, row)) for row in table.rows]

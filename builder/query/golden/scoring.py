@@ -12,6 +12,8 @@ from msgspec import Struct
 from builder.documents import clean
 
 _ORDERS = 720
+"""The most orders of the columns that are tried: all, for six."""
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]{1,100})?")
 
 
 class Named(Struct, frozen=True):
@@ -87,11 +89,15 @@ def _scores(given: Rows, wanted: Rows, tolerance: Decimal, ignore_sign: bool) ->
 
 
 def _plain(column: Sequence[Cell], other: Sequence[Cell], ignore_sign: bool) -> list[Decimal | str | None]:
+    """A column as it is held against another. A year, a quantity or a code may be text, and still be that number."""
     nodes, texts = any(isinstance(it, Named) for it in other), set(other)
+    numbers = any(isinstance(it, Decimal) for it in other)
 
     def plain(it: Cell) -> Decimal | str | None:
         if isinstance(it, Named):
             return it.iri if nodes or it.iri in texts else it.name if it.name in texts else it.label
+        if numbers and isinstance(it, str) and it not in texts and _NUMBER.fullmatch(it):
+            it = Decimal(it)
         return it.copy_abs() if ignore_sign and isinstance(it, Decimal) else it
 
     return list(map(plain, column))

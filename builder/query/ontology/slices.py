@@ -5,16 +5,15 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from builder.errors import InputError
 from builder.language.evidence import DATATYPE_PREFIX
 from builder.language.keys import name_key
-from builder.query.contract import metrics_of, prefixes_of
-from builder.query.sparql.text import compact
-from builder.rdf.triples import Vocabulary
+from builder.query import limits
+from builder.query.contract import metrics_of
+from builder.query.namespace import Namespace
 from builder.store.classes import mixed
 from builder.store.view import Edge, GraphView
 
-BUDGET, MIN_BUDGET, MAX_BUDGET = 1500, 50, 32_000
+BUDGET = limits.BUDGET
 _LONGEST_COMMENT = 240
 _ALIASES = 3
 _CHEAPEST_LINE = 4
@@ -48,12 +47,6 @@ def tokens(text: str) -> int:
     return len(_PIECE.findall(text))
 
 
-def checked_budget(budget: int) -> int:
-    if not MIN_BUDGET <= budget <= MAX_BUDGET:
-        raise InputError(f"the budget must be from {MIN_BUDGET} to {MAX_BUDGET:,} tokens, not {budget}")
-    return budget
-
-
 def write(view: GraphView, worth: Mapping[Edge, float], budget: int) -> Slice:
     ranked = sorted(worth, key=lambda edge: (-worth[edge], edge))
     pieces = ranked[: budget // _CHEAPEST_LINE]
@@ -80,17 +73,17 @@ def write(view: GraphView, worth: Mapping[Edge, float], budget: int) -> Slice:
 
 class _Writer:
     def __init__(self, view: GraphView, ids: set[str]) -> None:
-        vocabulary, prefixes = Vocabulary(view.collection.domain), prefixes_of(view)
+        names = Namespace(view)
         self.terms: dict[str, SliceTerm] = {}
-        self._mixed = mixed(view, ids)
+        self._mixed = mixed(view, ids, subclasses=True)
         self._notes: dict[str, tuple[tuple[str, ...], str]] = {}
         for key, node in view.nodes(ids - {""}).items():
-            iri = vocabulary.iri(key).value
-            self.terms[key] = SliceTerm(iri, compact(iri, prefixes), node.kind, node.label)
+            iri = names.iri(key)
+            self.terms[key] = SliceTerm(iri, names.short(iri), node.kind, node.label)
             others = tuple(it for it in node.aliases if name_key(it, False) != name_key(node.label, False))
             self._notes[key] = others[:_ALIASES], node.comment
         for metric in metrics_of(view):
-            self.terms[metric.iri] = SliceTerm(metric.iri, compact(metric.iri, prefixes), "metric", metric.label)
+            self.terms[metric.iri] = SliceTerm(metric.iri, names.short(metric.iri), "metric", metric.label)
             self._notes[metric.iri] = (), metric.definition
 
     def heading(self, key: str, room: int) -> str:

@@ -4,18 +4,19 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from builder.checks import check_counts
 from builder.documents import clean
 from builder.errors import InputError, NotFoundError
-from builder.language import Question, name_key, parse_question
+from builder.language import Question, Span, name_key, parse_question
 from builder.language.evidence import PROPERTY_PREFIX
-from builder.query.contract import metrics_of, prefixes_of
+from builder.query.contract import metrics_of
+from builder.query.limits import BUDGET, MAX_BUDGET, MIN_BUDGET
+from builder.query.namespace import Namespace
 from builder.query.ontology import linking, slices, terms
 from builder.query.ontology.matching import Match, match
 from builder.query.ontology.neighbourhood import FAN, Neighbourhood
-from builder.query.ontology.slices import BUDGET, Slice, checked_budget
+from builder.query.ontology.slices import Slice
 from builder.query.replica import OpenView, Replica
-from builder.query.sparql.text import iris
-from builder.rdf.triples import Vocabulary
 from builder.search.index.shelf import Shelf
 from builder.search.results import MAX_QUESTION_LENGTH
 from builder.store.view import GraphView, Node
@@ -38,11 +39,11 @@ class Ontology:
         self._loaded: tuple[Path, Shelf] | None = None
 
     def search(self, text: str, budget: int = BUDGET, hops: int = 2, entities: Mapping[str, float] = {}) -> Slice:
-        text, budget = checked_text(text), checked_budget(budget)
-        if hops not in (1, 2):
-            raise InputError(f"a slice has 1 or 2 hops, not {hops}")
-        question = parse_question(text)
+        text = checked_text(text)
+        check_counts(MIN_BUDGET, MAX_BUDGET, budget=budget or 0)
+        check_counts(1, 2, hops=hops or 0)
         with self._index() as (view, shelf):
+            question = _parsed(view, text)
             around, found = Neighbourhood(view), _matches(view, shelf, text, question)
             requires = {metric.iri: metric.requires for metric in metrics_of(view)}
             for it in found:
@@ -59,14 +60,17 @@ class Ontology:
             return slices.write(view, around.worth, budget)
 
     def describe(self, name: str, budget: int = BUDGET) -> Slice:
-        name, budget = checked_text(name), checked_budget(budget)
+        name = checked_text(name)
+        check_counts(MIN_BUDGET, MAX_BUDGET, budget=budget or 0)
         with self._open_view() as view:
             node, around = _node(view, name), Neighbourhood(view)
             if node.kind == "class":
                 around.add_class(node.id, 1)
                 around.add_members(node.id, _MEMBERS)
+            elif node.kind == "entity":
+                around.add_entities({node.id: 1})
             else:
-                (around.add_entities if node.kind == "entity" else around.add_properties)({node.id: 1})
+                around.add_properties({node.id: 1})
             around.widen(hops=1, children=FAN)
             for metric in metrics_of(view):
                 if node.id in metric.requires:
@@ -76,13 +80,13 @@ class Ontology:
     def matches(self, text: str) -> list[Match]:
         text = checked_text(text)
         with self._index() as (view, shelf):
-            return _matches(view, shelf, text, parse_question(text))
+            return _matches(view, shelf, text, _parsed(view, text))
 
     def fit(self, text: str) -> float:
         """How much of a question this collection has terms and names for."""
         text = checked_text(text)
-        question = parse_question(text)
         with self._index() as (view, shelf):
+            question = _parsed(view, text)
             found = _matches(view, shelf, text, question)
             best = dict.fromkeys(terms.words(view.collection.domain), 1.0)
             for it in found:
@@ -102,17 +106,21 @@ class Ontology:
             yield view, loaded[1]
 
 
+def _parsed(view: GraphView, text: str) -> Question:
+    """A Korean name of the graph has no particle to shed, and the analyser takes a second to load."""
+    if terms.HANGUL.fullmatch(text) and view.lookup([key := name_key(text, True)]):
+        return Question(key, [Span(0, len(text), key)])
+    return parse_question(text)
+
+
 def _matches(view: GraphView, shelf: Shelf, text: str, question: Question) -> list[Match]:
     return match(shelf, view.collection.model, text, question.terms.split())
 
 
 def _node(view: GraphView, name: str) -> Node:
     """The node of an IRI, a prefixed name or a spelling."""
-    vocabulary, written = (
-        Vocabulary(view.collection.domain),
-        [name.strip("<>"), *iris(name, prefixes_of(view)).values()],
-    )
-    ids = [node for iri in written if (node := vocabulary.node_id(iri))]
+    names = Namespace(view)
+    ids = names.ids([name.strip("<>"), *names.iris_in(name)]).values()
     keys = [name, name_key(name, False), name_key(name, True), PROPERTY_PREFIX + name_key(name, True)]
     known = view.lookup({*ids, *keys})
     tried = [known.get(key, key) for key in (*ids, *keys)]

@@ -1,10 +1,10 @@
 """The process that evaluates queries. Oxigraph cannot be interrupted, so the limits are the kernel's to enforce.
 
 It is run as a script and imports nothing of the package, which keeps its start to a few milliseconds. Requests and
-replies are marshalled tuples on standard input and output.
+replies are pickled on standard input and output; a reply is the result, or the exception to raise.
 """
 
-import marshal
+import pickle
 import re
 import resource
 import signal
@@ -70,29 +70,24 @@ def _cell(term: object) -> tuple[str, ...]:
         return "literal", str(term)
     if term.language:
         return "literal", term.value, "", term.language
-    return (
-        ("literal", term.value) if (datatype := term.datatype.value) == _STRING else ("literal", term.value, datatype)
-    )
+    datatype = term.datatype.value
+    return "literal", term.value, "" if datatype == _STRING else datatype
 
 
 @lru_cache(maxsize=2)
 def _open(path: str, _made: int) -> Store:
-    return Store.read_only(path)
+    """`_made` tells a store from one of the same name that was deleted."""
+    try:
+        return Store.read_only(path)
+    except RuntimeError as error:  # Oxigraph reports damage as this or as OSError.
+        raise OSError(str(error)) from error
 
 
-def _answer(path: str, query: str, prefixes: dict[str, str], limit: int) -> tuple[Any, ...]:
+def _answer(path: str, query: str, prefixes: dict[str, str], limit: int) -> object:
     try:
-        store = _open(path, Path(path).stat().st_mtime_ns)
-    except (OSError, RuntimeError) as error:
-        return "damaged", str(error)
-    try:
-        return evaluate(store, query, prefixes, limit)
-    except SyntaxError as error:
-        return "syntax", str(error)
-    except OSError as error:
-        return "damaged", str(error)
-    except (RuntimeError, ValueError) as error:
-        return "failed", str(error)
+        return evaluate(_open(path, Path(path).stat().st_mtime_ns), query, prefixes, limit)
+    except (SyntaxError, OSError, RuntimeError, ValueError) as error:
+        return error
 
 
 def main(memory: int) -> None:
@@ -103,11 +98,11 @@ def main(memory: int) -> None:
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
     while True:  # until the parent closes the pipe, which raises EOFError
-        seconds, *request = marshal.load(sys.stdin.buffer)
+        seconds, *request = pickle.load(sys.stdin.buffer)
         signal.setitimer(signal.ITIMER_REAL, seconds)
-        reply = marshal.dumps(_answer(*request))
+        reply = _answer(*request)
         signal.setitimer(signal.ITIMER_REAL, 0)
-        sys.stdout.buffer.write(len(reply).to_bytes(8) + reply)
+        pickle.dump(reply, sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
 

@@ -1,8 +1,11 @@
-"""Engine processes, kept between queries and replaced when a limit ends one."""
+"""Engine processes, kept between queries and replaced when a limit ends one.
+
+The standard library's pools cannot end one task, fail as a whole when a process dies, and import the caller's script.
+"""
 
 import atexit
-import marshal
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -10,7 +13,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from builder.errors import UnavailableError
 from builder.query.sparql.results import QueryError
@@ -18,6 +21,9 @@ from builder.query.sparql.results import QueryError
 MEMORY = 2 << 30
 """Bytes, for each process."""
 PROCESSES = 4
+
+Result = tuple[Literal["select", "ask", "graph"], list[str], list[list[Any]], bool]
+"""The form, the variables, the rows with each term as a tuple of its fields, and whether there were more."""
 
 
 class Engine:
@@ -27,19 +33,23 @@ class Engine:
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
 
-    def run(self, store: Path, query: str, prefixes: dict[str, str], limit: int, seconds: float) -> tuple[Any, ...]:
+    def run(self, store: Path, query: str, prefixes: dict[str, str], limit: int, seconds: float) -> Result:
+        """Raises what Oxigraph did: SyntaxError, OSError for a damaged store, RuntimeError or ValueError."""
         requests, replies = self.process.stdin, self.process.stdout
         assert requests and replies
         try:
             with suppress(BrokenPipeError):
-                requests.write(marshal.dumps((seconds, str(store), query, prefixes, limit)))
+                pickle.dump((seconds, str(store), query, prefixes, limit), requests)
                 requests.flush()
-            return tuple(marshal.loads(replies.read(int.from_bytes(replies.read(8)))))
-        except EOFError:
+            reply: Result | Exception = pickle.load(replies)
+        except (EOFError, pickle.UnpicklingError):
             raise _ending(self.process.wait(), seconds) from None
         except BaseException:
             self.close()  # Its reply would otherwise be taken for the next query's.
             raise
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
 
     def close(self) -> None:
         with suppress(BrokenPipeError), self.process:

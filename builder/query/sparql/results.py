@@ -1,5 +1,6 @@
-"""What a query gives, and its standard serialisations. Importing this is cheap."""
+"""What a query gives, and its standard serialisations."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
@@ -10,14 +11,14 @@ import pyoxigraph as ox
 from msgspec import Struct
 
 from builder.errors import InputError
+from builder.query import limits
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
-ROWS, MAX_ROWS = 1000, 100_000
-SECONDS, MAX_SECONDS = 10.0, 120.0
+ROWS, SECONDS = limits.ROWS, limits.SECONDS
 
 Native = str | int | Decimal | float | bool | date | None
 
-_READERS = {
+_READERS: dict[str, Callable[[str], Native]] = {
     "integer": int,
     "decimal": Decimal,
     "double": float,
@@ -51,7 +52,7 @@ class Term(Struct, frozen=True, omit_defaults=True, gc=False):
     def native(self) -> Native:
         """As a Python value: a decimal is a Decimal. An IRI, and a type that Python lacks, is its text."""
         with suppress(KeyError, ValueError, ArithmeticError):
-            return _READERS[self.datatype.removeprefix(XSD)](self.value)  # type: ignore[operator, no-any-return]
+            return _READERS[self.datatype.removeprefix(XSD)](self.value)
         return self.value
 
     def rdf(self) -> ox.NamedNode | ox.BlankNode | ox.Literal:

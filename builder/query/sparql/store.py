@@ -1,32 +1,48 @@
 """Writes the Oxigraph store: the graph and the registry as the default graph, and the registry under its name too."""
 
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 
-from pyoxigraph import DefaultGraph, NamedNode, Quad, Store
+from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, serialize
 
 from builder.rdf.registry import registry_graph, registry_triples
 from builder.rdf.triples import Vocabulary, graph_triples
 from builder.store.changes import Change
 from builder.store.view import GraphView
 
+RESULTS = "results"
+"""A folder in each state, for the results of gold queries."""
 _PAGE = 2000
+_SLOW_TRIPLES = 300_000
 _MOST_REPLACED = 0.25
 """Replacing a subject costs several times what loading it does, so past this share of the nodes all is loaded."""
+
+log = logging.getLogger(__name__)
 
 
 def write(view: GraphView, change: Change, base: Path | None, draft: Path) -> None:
     counts = view.counts()
     nodes = counts.classes + counts.entities + counts.properties
     if base is None or change.everything or len(change.nodes) > max(_PAGE, nodes * _MOST_REPLACED):
+        if counts.triples > _SLOW_TRIPLES:
+            log.warning("loading %s triples of %s for SPARQL, once", f"{counts.triples:,}", view.collection.name)
         store = Store(draft)
-        store.bulk_extend(Quad(*triple) for triple in graph_triples(view))
+        _load(store, view, draft / "all.nt")
     else:
         Store.read_only(str(base)).backup(draft)
         store = Store(draft)
         _replace(store, view, change.nodes | _drop_registry(store, view))
     store.extend(_registry(view))
     store.flush()
+    (draft / RESULTS).mkdir()
+
+
+def _load(store: Store, view: GraphView, scratch: Path) -> None:
+    """Through a file, which Oxigraph reads on every core; it would take quads from Python one at a time."""
+    serialize(graph_triples(view), scratch, RdfFormat.N_TRIPLES)
+    store.bulk_load(path=scratch, format=RdfFormat.N_TRIPLES, lenient=True)
+    scratch.unlink()
 
 
 def _replace(store: Store, view: GraphView, nodes: set[str]) -> None:

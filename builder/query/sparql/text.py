@@ -1,4 +1,7 @@
-"""A query's text as tokens, so that terms can be found and replaced. The guard does not rest on this."""
+"""A query's text as tokens, so that terms can be found and replaced. The guard does not rest on this.
+
+Oxigraph shows no syntax tree, and a parser would refuse the malformed queries that are here to be mended.
+"""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -14,12 +17,15 @@ from builder.query.sparql.results import XSD, QueryError, Term
 
 Parameter = str | int | Decimal | float | bool | date | Term
 
+SUBCLASS_OF = "http://www.w3.org/2000/01/rdf-schema#subClassOf"
+
 # A string's closing quote is optional, or each quote of an unclosed one would be scanned to the end again.
+# Oxigraph reads `?a<?b&&?c>1` as two comparisons, so what looks like an expression is no IRI.
 _TOKEN = re.compile(
     r"""(?P<comment>\#[^\r\n]*)
     |(?P<string>\"\"\"(?:\\.|(?!\"\"\")[^\\])*+(?:\"\"\")?|'''(?:\\.|(?!''')[^\\])*+(?:''')?
         |"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)
-    |(?P<iri><[^<>"{}|^`\\\x00-\x20]*+>)
+    |(?P<iri><(?![?$=(\d-])(?:(?!&&)[^<>"{}|^`\\\x00-\x20])*+>)
     |(?P<variable>[?$]\w+)
     |(?P<name>(?:[^\W\d][\w-]{0,63}+)?:(?:\.{0,8}+(?:[\w:%-]|\\.))*+)
     |(?P<word>\w+)
@@ -43,6 +49,19 @@ class Token(Struct, frozen=True):
 def tokens(query: str) -> list[Token]:
     found = _TOKEN.finditer(query)
     return [Token(it.lastgroup or "", it[0], it.start()) for it in found if it.lastgroup != "comment"]
+
+
+def select_depths(found: list[Token]) -> Iterator[tuple[Token, int | None]]:
+    """Each token with, if it is in a SELECT clause, how many brackets are open."""
+    depth: int | None = None
+    for token in found:
+        if token.keyword == "SELECT":
+            depth = 0
+        elif depth == 0 and token.keyword == "{":
+            depth = None
+        elif depth is not None:
+            depth += (token.keyword == "(") - (token.keyword == ")")
+        yield token, depth
 
 
 def replaced(query: str, edits: Mapping[Token, str]) -> str:
@@ -76,10 +95,12 @@ def compact(iri: str, prefixes: Mapping[str, str]) -> str:
 
 def shown(term: Term | None, prefixes: Mapping[str, str]) -> str:
     """A result's cell for a reader: an IRI shortened, a quantity with its unit."""
-    if term is None or term.type != "uri":
-        unit = term and term.datatype and not term.datatype.startswith(XSD)
-        return "" if term is None else f"{term.value} {compact(term.datatype, prefixes)}" if unit else term.value
-    return compact(term.value, prefixes)
+    if term is None:
+        return ""
+    if term.type == "uri":
+        return compact(term.value, prefixes)
+    is_quantity = term.datatype and not term.datatype.startswith(XSD)
+    return f"{term.value} {compact(term.datatype, prefixes)}" if is_quantity else term.value
 
 
 def parse_term(text: str, prefixes: Mapping[str, str]) -> Term:
@@ -103,24 +124,12 @@ def bind(query: str, parameters: Mapping[str, Parameter]) -> str:
     """
     terms = {name.lstrip("?$"): _written(name, value) for name, value in parameters.items()}
     edits = {}
-    for token, projected in _variables(query):
-        if term := terms.get(token.text[1:]):
-            edits[token] = f"({term} AS {token.text})" if projected else f" {term} "
+    for token, depth in select_depths(tokens(query)):
+        if token.kind == "variable" and (term := terms.get(token.text[1:])):
+            edits[token] = f"({term} AS {token.text})" if depth == 0 else f" {term} "
     if unused := terms.keys() - {token.text[1:] for token in edits}:
         raise QueryError(f"the query has no variable ?{min(unused)}")
     return replaced(query, edits)
-
-
-def _variables(query: str) -> Iterator[tuple[Token, bool]]:
-    """Each variable, and whether it stands alone after SELECT."""
-    selecting, depth = False, 0
-    for token in tokens(query):
-        if token.keyword == "SELECT":
-            selecting, depth = True, 0
-        depth += (token.keyword == "(") - (token.keyword == ")")
-        selecting &= bool(depth) or token.keyword != "{"
-        if token.kind == "variable":
-            yield token, selecting and not depth
 
 
 def _written(name: str, value: Parameter) -> str:

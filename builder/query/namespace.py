@@ -1,0 +1,40 @@
+"""Between a collection's nodes and the names that a query has for them."""
+
+from collections.abc import Iterable
+
+from builder.query.sparql import text
+from builder.rdf.registry import PREFIXES
+from builder.rdf.triples import Vocabulary
+from builder.store.view import GraphView, Node
+
+
+class Namespace:
+    """It keeps nothing of the view, so it may outlive it."""
+
+    def __init__(self, view: GraphView) -> None:
+        self._vocabulary = Vocabulary(view.collection.domain)
+        self.prefixes = self._vocabulary.prefixes | PREFIXES
+        """Those that a query need not declare."""
+
+    def iri(self, node: str) -> str:
+        return self._vocabulary.iri(node).value
+
+    def short(self, iri: str) -> str:
+        return text.compact(iri, self.prefixes)
+
+    def titled(self, node: Node) -> str:
+        """`:r:shop:customer:1 (Ada Byrne)`"""
+        return f"{self.short(self.iri(node.id))} ({node.label})"
+
+    def iris_in(self, query: str) -> list[str]:
+        return list(dict.fromkeys(text.iris(query, self.prefixes).values()))
+
+    def ids(self, iris: Iterable[str]) -> dict[str, str]:
+        """The node id of each IRI that could be a node's."""
+        return {iri: node for iri in iris if (node := self._vocabulary.node_id(iri))}
+
+    def nodes(self, view: GraphView, iris: Iterable[str]) -> dict[str, Node]:
+        """The node of each IRI that has one."""
+        ids = self.ids(iris)
+        found = view.nodes(set(ids.values()))
+        return {iri: found[node] for iri, node in ids.items() if node in found}
