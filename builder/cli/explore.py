@@ -1,4 +1,4 @@
-"""The class tree, as text."""
+"""The class tree and the quality report, as text."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -44,3 +44,35 @@ def _below(branch: "Branch", indent: str) -> Iterator[str]:
         yield from _below(child, indent + ("    " if last else "│   "))
     if left_out:
         yield f"{indent}└── … {left_out:,} more"
+
+
+@click.command()
+@collection_argument
+@click.option("--limit", type=click.IntRange(0), default=10, show_default=True, help="Examples of each finding.")
+@json_option
+def quality(name: str, limit: int, as_json: bool) -> None:
+    """Report untyped entities, isolated nodes, likely duplicates and evidence coverage."""
+    import msgspec
+
+    explore = open_collection(name).explore
+    coverage, report = explore.coverage(), explore.quality(limit=limit)
+    if as_json:
+        print_json(msgspec.to_builtins(report) | msgspec.to_builtins(coverage))
+        return
+    findings = [
+        ("untyped entities", report.untyped, report.entities),
+        ("isolated nodes", report.isolated, report.entities + report.classes),
+    ]
+    for title, finding, total in findings:
+        click.echo(f"{title}: {_share(finding.count, total)}")
+        for node in finding.examples:
+            click.echo(printable(f"  {node.label} ({counted(node.mentions, 'mention')})"))
+    click.echo(f"likely duplicates: {counted(report.duplicates, 'pair')}")
+    for pair in report.likely_duplicates:
+        click.echo(printable(f"  {pair.node.label} / {pair.into.label}: {pair.reason}"))
+    click.echo(f"edges that quote a sentence: {_share(coverage.edges.covered, coverage.edges.total)}")
+    click.echo(f"chunks that name a node: {_share(coverage.chunks.covered, coverage.chunks.total)}")
+
+
+def _share(part: int, total: int) -> str:
+    return f"{part:,} of {total:,}" + (f" ({part / total:.0%})" if total else "")

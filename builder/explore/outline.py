@@ -1,14 +1,15 @@
-"""The class tree with member counts, and the best-connected nodes, of one version of a graph."""
+"""The class tree, with member counts."""
 
+import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from builder.store import explore
-from builder.store.view import GraphView
+from builder.store.explore import Patch
+
+Family = tuple[str, ...]
+"""A node's parents. Nodes with the same ones are counted together, so the walk upwards is paid once for them all."""
 
 
 class Branch(Struct, frozen=True):
@@ -26,49 +27,81 @@ class Branch(Struct, frozen=True):
 
 
 class Outline:
-    """Made by reading the whole hierarchy once; it then answers from memory."""
+    def __init__(self) -> None:
+        self.labels: dict[str, str] = {}
+        """Of the classes."""
+        self.members, self.subclasses = Counter[str](), Counter[str]()
+        self._parents: dict[str, Family] = {}
+        self._children: defaultdict[str, set[str]] = defaultdict(set)
+        self._families_under: defaultdict[str, set[Family]] = defaultdict(set)
+        self._entities_in, self._classes_in, self._rows_in = Counter[Family](), Counter[Family](), Counter[Family]()
 
-    def __init__(self, view: GraphView) -> None:
-        self.labels = explore.class_labels(view)
-        self.parents: dict[str, tuple[str, ...]] = {}
-        # Entities with the same classes are counted together, so the walk upwards is paid once for them all.
-        alike = Counter[tuple[str, ...]]({(key,): rows for key, rows in view.rows.sizes().items()})
-        for child, edges in groupby(explore.hierarchy(view), itemgetter(0)):
-            parents = tuple(parent for _, _, parent in edges)
-            if child in self.labels:
-                self.parents[child] = parents
-            else:
-                alike[parents] += 1
-        self.members = self._tally(alike)
-        self.subclasses = self._tally(Counter(self.parents.values()))
-        self.members[""], self.subclasses[""] = view.counts().entities, len(self.labels)
-        self._children: defaultdict[str, list[str]] = defaultdict(list)
-        for key in sorted(self.labels, key=lambda key: (-self.members[key] - self.subclasses[key], key)):
-            for parent in self.parents.get(key, ("",)):
-                self._children[parent].append(key)
+    def update(self, patch: Patch, rows: Counter[str], entities: int) -> None:
+        """`rows` is each class's number of database rows, and `entities` that of all entities."""
+        rows_in = Counter[Family]({(key,): size for key, size in rows.items()})
+        moved = [key for key in patch.ids if key in self.labels and self._parents.get(key) != patch.parents.get(key)]
+        families = {*rows_in, *self._rows_in, *patch.parents.values()}
+        families.update(self._parents[key] for key in patch.ids if key in self._parents)
+        families.update(*(self._families_under[key] for key in _reached(moved, self._children)))
+
+        self._tally(families, -1)
+        self._rows_in = rows_in
+        self._take_out(patch.ids)
+        self._put_in(patch)
+        self._tally(families, 1)
+        self.members[""], self.subclasses[""] = entities, len(self.labels)
 
     def branch(self, root: str, depth: int, limit: int, offset: int = 0) -> Branch:
-        below = self._children.get(root, [])
-        children = [self.branch(child, depth - 1, limit) for child in below[offset : offset + limit]] if depth else []
+        below = self._children.get(root, ())
+        largest = heapq.nsmallest(offset + limit, below, key=self._order)[offset:] if depth else []
+        children = [self.branch(child, depth - 1, limit) for child in largest]
         return Branch(root, self.labels.get(root, ""), self.members[root], self.subclasses[root], len(below), children)
 
     def top(self, key: str) -> str:
-        """The topmost class above a class, by the largest parent at each step."""
-        while parents := self.parents.get(key):
+        """The topmost class above a node, by the largest parent at each step; itself if it has no parent."""
+        while parents := self._parents.get(key):
             key = max(parents, key=lambda parent: (self.members[parent], parent))
         return key
 
-    def _tally(self, groups: Counter[tuple[str, ...]]) -> Counter[str]:
-        totals: Counter[str] = Counter()
-        for parents, size in groups.items():
-            for key in self._with_ancestors(parents):
-                totals[key] += size
-        return totals
+    def _order(self, key: str) -> tuple[int, str]:
+        return -self.members.get(key, 0) - self.subclasses.get(key, 0), key
 
-    def _with_ancestors(self, classes: Iterable[str]) -> set[str]:
-        found, todo = set(), list(classes)
-        while todo:
-            if (key := todo.pop()) not in found:
-                found.add(key)
-                todo += self.parents.get(key, ())
-        return found
+    def _take_out(self, ids: Iterable[str]) -> None:
+        for key in ids:
+            family = self._parents.pop(key, ())
+            if self.labels.pop(key, None) is not None:
+                self._classes_in[family] -= 1
+                for parent in family or ("",):
+                    self._children[parent].remove(key)
+            elif family:
+                self._entities_in[family] -= 1
+
+    def _put_in(self, patch: Patch) -> None:
+        self._parents |= patch.parents
+        for key, node in patch.nodes.items():
+            if node.kind == "class":
+                self.labels[key], family = node.label, self._parents.get(key, ())
+                self._classes_in[family] += 1
+                for parent in family or ("",):
+                    self._children[parent].add(key)
+        self._entities_in.update(family for key, family in patch.parents.items() if key not in self.labels)
+
+    def _tally(self, families: set[Family], sign: int) -> None:
+        """Counts these families in or out of every class above them."""
+        for family in families:
+            entities, classes = self._entities_in[family] + self._rows_in[family], self._classes_in[family]
+            if entities or classes:
+                for key in _reached(family, self._parents):
+                    self.members[key] += sign * entities
+                    self.subclasses[key] += sign * classes
+                for parent in family:
+                    self._families_under[parent] ^= {family}
+
+
+def _reached(starts: Iterable[str], steps: Mapping[str, Iterable[str]]) -> set[str]:
+    found, todo = set(), list(starts)
+    while todo:
+        if (key := todo.pop()) not in found:
+            found.add(key)
+            todo += steps.get(key, ())
+    return found

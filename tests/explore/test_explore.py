@@ -3,9 +3,9 @@ from contextlib import closing
 
 import pytest
 
-from builder import InputError, NotFoundError
+from builder import Builder, InputError, NotFoundError
+from builder.api.explore import MOST
 from builder.graph.decisions.actions import AddNode, Merge, Relate, Rename, SetParents, Unrelate
-from builder.store import jobs
 from tests.graphs import add
 
 PARENTS = {
@@ -83,6 +83,7 @@ def test_a_card_quotes_its_evidence_where_it_stands(collection):
     assert [it.text for it in quotes] == ["Acme Robotics acquired Borealis Energy.", *["Borealis Energy"] * 2]
     assert all(collection.show(it.document)[it.start : it.end] == it.text for it in quotes)
     assert collection.explore.documents("Borealis Energy") == ["a", "b"]
+    assert collection.explore.documents("Borealis Energy", after="a") == ["b"]
 
 
 def test_a_card_pages_its_edges_and_leaves_out_removed_ones(diamond):
@@ -120,22 +121,34 @@ def test_database_rows_are_browsed_like_any_entity(collection, tmp_path):
         explore.card("r:band:album:9")
 
 
-def test_during_a_build_the_whole_graph_is_not_read_again_for_each_version(collection, monkeypatch):
-    def classes():
-        return {branch.label for branch in collection.explore.tree().children}
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda it: it.tree(depth=-1),
+        lambda it: it.find("pump", limit=-1),
+        lambda it: it.find("pump", kinds=["thing"]),
+        lambda it: it.card("pump", limit=10**30),
+        lambda it: it.ties("pump", "sibling", outgoing=True),
+        lambda it: it.ties("pump", "type", outgoing=True, offset=-1),
+        lambda it: it.sources("pump", limit=2.5),
+        lambda it: it.graph(limit=-1),
+        lambda it: it.neighbours("pump", limit="9"),
+        lambda it: it.quality(limit=-1),
+        lambda it: it.duplicates(offset=-1),
+    ],
+)
+def test_a_bad_limit_or_kind_is_refused(call):
+    with Builder() as builder, pytest.raises(InputError, match=r"whole number|is one of"):
+        call(builder.collection("test").explore)
 
-    monkeypatch.setattr("builder.explore.kept.REST", 1e9)
-    monkeypatch.setattr(jobs, "finish", lambda *_: True)  # the build stays open
-    collection.add_text("a", "They sell heat pumps. A pump broke.")
-    assert classes() == {"pump"}
-    collection.add_text("b", "They sell check valves. A valve broke.")
-    assert classes() == {"pump"}
-    assert {dot.label for dot in collection.explore.graph().nodes} >= {"pump", "valve", "check valve"}
-    assert collection.explore.tree("valve").subclasses == 1
-    decision = collection.decisions.apply(Rename("pump", "pumping unit"))
-    assert classes() == {"pumping unit", "valve"}
-    collection.decisions.undo(decision.id)
-    assert classes() == {"pump", "valve"}
-    collection.remove("b")
-    collection.cancel()
-    assert classes() == {"pump"}
+
+@pytest.mark.parametrize("count", [0, MOST])
+def test_the_least_and_the_largest_limits_work(diamond, count):
+    explore = diamond.explore
+    assert len(explore.tree(depth=count, limit=count).children) == min(count, 2)
+    assert len(explore.find("pump", kinds="class", limit=count)) == min(count, 2)
+    assert [len(it.items) for it in explore.card("pump", limit=count).ties] == [min(count, 1)] * 3
+    assert explore.ties("pump", "type", outgoing=False, offset=count, limit=count) == []
+    assert explore.sources("pump", offset=count, limit=count) == explore.documents("pump", limit=count) == []
+    assert len(explore.graph(limit=count, keep="Jane").nodes) == min(count + 1, 8)
+    assert len(explore.neighbours("pump", limit=count).nodes) == min(count + 1, 4)

@@ -2,24 +2,33 @@ import json
 
 import pytest
 
+from builder import Builder
 from builder.graph.decisions.actions import AddNode, Distinguish, Merge, Relate, SetParents
+from builder.store.coverage import Coverage, Share
 from tests.graphs import add
 
 
+@pytest.fixture
+def local():
+    """A collection on SQLite alone, for what does not depend on the database."""
+    with Builder() as builder:
+        yield builder.collection("test")
+
+
 def pairs(collection):
-    return [{pair.node.label, pair.into.label} for pair in collection.decisions.duplicates()]
+    return [{pair.node.label, pair.into.label} for pair in collection.explore.duplicates()]
 
 
 def test_the_report_counts_what_needs_a_curator(collection, cli):
     add(collection, {"a": "A pump is a machine. A heat pump is near Zorvath.", "b": "And so it is."})
-    report = collection.decisions.quality()
+    report = collection.explore.quality()
     assert (report.entities, report.classes) == (1, 3)
     assert [it.label for it in report.untyped.examples] == [it.label for it in report.isolated.examples] == ["Zorvath"]
-    assert (report.edges.covered, report.edges.total, report.chunks.covered, report.chunks.total) == (1, 2, 1, 2)
+    assert collection.explore.coverage() == Coverage(edges=Share(1, 2), chunks=Share(1, 2))
     assert "untyped entities: 1 of 1 (100%)\n  Zorvath (1 mention)" in cli("quality", "test").stdout
 
     collection.decisions.apply(Relate("Zorvath", "owns", "pump"))
-    report = collection.decisions.quality(limit=0)
+    report = collection.explore.quality(limit=0)
     assert (report.untyped.count, report.untyped.examples, report.isolated.count) == (1, [], 0)
     collection.decisions.apply(SetParents("Zorvath", ("machine",)))
     assert json.loads(cli("quality", "test", "--json").stdout)["untyped"]["count"] == 0

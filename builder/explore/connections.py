@@ -1,0 +1,42 @@
+"""How many edges meet at each node."""
+
+from collections import Counter
+from itertools import chain
+
+from builder.explore.ranking import Ranking
+from builder.store.explore import Patch
+
+
+class Connections:
+    def __init__(self) -> None:
+        self.ranking = Ranking()
+        """Of the nodes that have any."""
+        self._ends: dict[str, tuple[str, ...]] = {}
+        self._of_rows = Counter[str]()
+
+    def update(self, patch: Patch, of_rows: Counter[str]) -> set[str]:
+        """`of_rows` is what database rows add to each node, in all. Returns the nodes whose count has moved."""
+        gone = {key: self._ends.pop(key) for key in patch.ids if key in self._ends}
+        self._ends |= patch.ends
+        deltas = _touches(patch.ends)
+        deltas.subtract(_touches(gone))
+        if of_rows != self._of_rows:
+            deltas.update(of_rows)
+            deltas.subtract(self._of_rows)
+            self._of_rows = of_rows
+        moved = {key for key, delta in deltas.items() if delta}
+        for key in moved:
+            self.ranking.put(key, self.count(key) + deltas[key] or None)
+        return moved
+
+    def count(self, key: str) -> int:
+        return self.ranking.scores.get(key, 0)
+
+    def joins(self, first: str, second: str) -> bool:
+        return second in self._ends.get(first, ()) or first in self._ends.get(second, ())
+
+
+def _touches(ends: dict[str, tuple[str, ...]]) -> Counter[str]:
+    found = Counter({key: len(its) for key, its in ends.items()})
+    found.update(chain.from_iterable(ends.values()))
+    return found
