@@ -1,6 +1,5 @@
 """The application: routes, errors, and the console's files."""
 
-import mimetypes
 from collections.abc import Collection
 from importlib.metadata import version
 from pathlib import Path
@@ -27,15 +26,17 @@ from builder.web import (
     relations,
     search,
     sources,
+    sparql,
 )
 from builder.web.access import authenticate
 from builder.web.guard import Guard, host_name
-from builder.web.routing import MAX_BODY_BYTES, Problem, json_response, with_schemas
+from builder.web.messages import MAX_BODY_BYTES, Problem, json_response
+from builder.web.routing import with_schemas
 
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1"})
 
 _CONSOLE = Path(__file__).with_name("console")
-_ROUTES = (collections, documents, jobs, graph, search, decisions, relations, sources, registry, agent)
+_ROUTES = (collections, documents, jobs, graph, search, decisions, relations, sources, registry, agent, sparql)
 
 
 def create_app(builder: Builder, *, loopback: str | None = "127.0.0.1", allowed_hosts: Collection[str] = ()) -> FastAPI:
@@ -63,7 +64,6 @@ def create_app(builder: Builder, *, loopback: str | None = "127.0.0.1", allowed_
     def console() -> Response:
         return FileResponse(_CONSOLE / "index.html")
 
-    mimetypes.add_type("text/javascript", ".js")  # the Windows registry often says text/plain
     app.mount("/console", StaticFiles(directory=_CONSOLE))
     return app
 

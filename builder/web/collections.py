@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Iterator
 from typing import BinaryIO, cast
-from urllib.parse import quote
 
 from fastapi.responses import StreamingResponse
 from msgspec import Struct
@@ -13,7 +12,8 @@ from builder.documents import MAX_FILE_BYTES
 from builder.rdf.export import Format
 from builder.store.tokens import Token
 from builder.web.access import LOCAL, AllReadable, Caller, Deployment, Readable, Writable, WritableName
-from builder.web.routing import Body, Limit, Page, Router, page
+from builder.web.messages import Body, Limit, Page, attachment, page
+from builder.web.routing import Json, Router
 
 router = Router(tags=["collections"])
 
@@ -31,6 +31,8 @@ class Session(Struct):
     """False on a private server that asks for no token."""
     llm: bool
     """Whether an LLM is set, for answers and the relation build."""
+    collections: list[str]
+    """The names of those that the caller may read."""
     max_file_bytes: int = MAX_FILE_BYTES
 
 
@@ -39,9 +41,9 @@ class Settings(Body):
 
 
 @router.get("/session")
-def session(caller: Caller, builder: Deployment) -> Session:
+def session(caller: Caller, builder: Deployment, readable: AllReadable) -> Session:
     """What the caller may do."""
-    return Session(caller, caller is not LOCAL, bool(builder.settings.llm_url))
+    return Session(caller, caller is not LOCAL, bool(builder.settings.llm_url), [it.name for it in readable])
 
 
 @router.get("/collections")
@@ -52,12 +54,11 @@ def list_collections(readable: AllReadable, after: str = "", limit: Limit = 100)
 
 
 @router.put("/collections/{collection}")
-def put_collection(name: WritableName, builder: Deployment, settings: Settings | None = None) -> CollectionStatus:
+def put_collection(name: WritableName, builder: Deployment, settings: Json[Settings]) -> CollectionStatus:
     """Creates the collection if it is new, and sets its domain name if one is given."""
-    domain = settings.domain if settings else None
-    collection = builder.collection(name, domain=domain)
-    if domain is not None:
-        collection.set_domain(domain, wait=False)
+    with builder.adding_to(name, domain=settings.domain) as collection:
+        if settings.domain is not None:
+            collection.set_domain(settings.domain, wait=False)
     return collection.status()
 
 
@@ -82,10 +83,6 @@ def export(collection: Readable, format: Format = "jsonl") -> StreamingResponse:
     suffix, media_type = _EXPORTS[format]
     headers = attachment(f"{collection.name}.{suffix}") | {"Content-Length": str(file.tell())}
     return StreamingResponse(_blocks(file), media_type=media_type, headers=headers)
-
-
-def attachment(name: str) -> dict[str, str]:
-    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
 
 
 def _blocks(file: BinaryIO) -> Iterator[bytes]:

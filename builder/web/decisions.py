@@ -1,4 +1,4 @@
-"""People's decisions, their history, glossaries and the quality report. The token's name is the author."""
+"""People's decisions, their history, and glossaries. The token's name is the author."""
 
 import io
 from typing import Annotated
@@ -8,19 +8,17 @@ from fastapi import Path, Query, Response
 from builder.api.decisions import Confirmed
 from builder.errors import InputError
 from builder.graph.decisions.actions import Action
-from builder.graph.duplicates import Pair
-from builder.graph.quality import Report
 from builder.store.decisions import Decision
 from builder.web.access import Caller, Readable, Writable
-from builder.web.collections import attachment
 from builder.web.documents import FORM, Files
-from builder.web.routing import MAX_UPLOAD_BYTES, Limit, Offset, Page, Router, decoded, page
+from builder.web.messages import MAX_UPLOAD_BYTES, Limit, Page, attachment, page
+from builder.web.routing import Json, Router
 
 router = Router(prefix="/collections/{collection}", tags=["decisions"])
 
 
 @router.post("/decisions", status_code=201)
-def decide(collection: Writable, caller: Caller, action: Annotated[Action, decoded(Action)]) -> Decision:
+def decide(collection: Writable, caller: Caller, action: Json[Action]) -> Decision:
     """Makes a decision. It is in the graph when this returns."""
     return collection.decisions.apply(action, author=caller.name, wait=False)
 
@@ -57,18 +55,6 @@ def import_decisions(collection: Writable, files: Files) -> list[Decision]:
 def glossary(collection: Writable, caller: Caller, files: Files) -> Confirmed:
     """Confirms a term list, a table or an OWL or SKOS file as schema."""
     return collection.decisions.glossary(*_only(files), author=caller.name, wait=False)
-
-
-@router.get("/quality")
-def quality(collection: Readable, limit: Limit = 20) -> Report:
-    """Untyped entities, isolated nodes, likely duplicates and evidence coverage, with `limit` examples of each."""
-    return collection.decisions.quality(limit=limit)
-
-
-@router.get("/duplicates")
-def duplicates(collection: Readable, after: Offset = 0, limit: Limit = 50) -> Page[Pair]:
-    """Likely duplicates, surest first. A `merge` or a `distinguish` decision takes a pair off the list."""
-    return page(collection.decisions.duplicates(offset=after, limit=limit + 1), limit, lambda _: after + limit)
 
 
 def _only(files: Files) -> tuple[str, bytes]:

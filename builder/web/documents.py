@@ -12,7 +12,8 @@ from builder.api.collection import Document, DocumentState
 from builder.errors import InputError
 from builder.pipeline.intake import Receipt
 from builder.web.access import Deployment, Readable, Writable, WritableName
-from builder.web.routing import MAX_PAGE, MAX_UPLOAD_BYTES, Limit, Offset, Page, Router, page
+from builder.web.messages import MAX_PAGE, MAX_UPLOAD_BYTES, Limit, Offset, Page, page
+from builder.web.routing import Router
 
 router = Router(prefix="/collections/{collection}", tags=["documents"])
 
@@ -51,7 +52,8 @@ def upload(name: WritableName, files: Files, builder: Deployment, replace: bool 
     left as it is and listed under `clashes`.
     """
     arrivals = documents.unpack((str(file.filename), file.file.read()) for file in files)
-    return builder.collection(name).upload(arrivals, replace=replace, wait=False)
+    with builder.adding_to(name) as collection:
+        return collection.upload(arrivals, replace=replace, wait=False)
 
 
 @router.get("/documents")

@@ -1,26 +1,33 @@
-"""The class tree, nodes and their neighbours. A node's id can hold any character, so it travels as a parameter."""
+"""The class tree, nodes, their neighbours and their quality.
 
-from typing import Annotated, Literal, get_args
+A node's id can hold any character, so it travels as a parameter.
+"""
+
+from typing import Annotated, get_args
 
 from fastapi import Query
-from pydantic import Field
+from msgspec import Meta
 
+from builder.api.explore import EdgeKind
 from builder.explore.cards import Brief, Card, Reason, Tie
+from builder.explore.duplicates import Pair
 from builder.explore.outline import Branch
+from builder.explore.quality import Report
 from builder.explore.subgraphs import Subgraph
 from builder.language.evidence import Kind
+from builder.store.coverage import Coverage
 from builder.web.access import Readable
-from builder.web.routing import MAX_PAGE, Body, Limit, Offset, Page, Router, page
+from builder.web.messages import MAX_PAGE, Body, Limit, Offset, Page, page
+from builder.web.routing import Json, Router
 
 router = Router(prefix="/collections/{collection}", tags=["graph"])
 
-EdgeKind = Literal["type", "subclass", "relation", "value", "declaration", "domain", "range"]
 Few = Annotated[int, Query(ge=1, le=200)]
 
 
 class Selection(Body):
-    limit: int = Field(150, ge=0, le=MAX_PAGE)
-    keep: list[str] = Field([], max_length=2 * MAX_PAGE)
+    limit: Annotated[int, Meta(ge=0, le=MAX_PAGE)] = 150
+    keep: Annotated[tuple[str, ...], Meta(max_length=2 * MAX_PAGE)] = ()
     near: bool = False
 
 
@@ -68,7 +75,7 @@ def sources(collection: Readable, id: str, after: Offset = 0, limit: Few = 50) -
 @router.get("/node/documents")
 def documents(collection: Readable, id: str, after: str = "", limit: Limit = 100) -> Page[str]:
     """The ids of the documents that name a node."""
-    return page([name for name in collection.explore.documents(id) if name > after], limit, str)
+    return page(collection.explore.documents(id, after=after, limit=limit + 1), limit, str)
 
 
 @router.get("/node/neighbours")
@@ -78,10 +85,28 @@ def neighbours(collection: Readable, id: str, limit: Limit = 40) -> Subgraph:
 
 
 @router.post("/graph")
-def graph(collection: Readable, wanted: Selection) -> Subgraph:
+def graph(collection: Readable, wanted: Json[Selection]) -> Subgraph:
     """The best-connected nodes and the edges among them. Those in `keep` are included whatever the limit.
 
     With `near`, the others are chosen among their neighbours only.
     It changes nothing: it is a POST because `keep` can outgrow a URL.
     """
     return collection.explore.graph(limit=wanted.limit, keep=wanted.keep, near=wanted.near)
+
+
+@router.get("/quality")
+def quality(collection: Readable, limit: Limit = 20) -> Report:
+    """Untyped entities, isolated nodes and likely duplicates, with `limit` examples of each."""
+    return collection.explore.quality(limit=limit)
+
+
+@router.get("/duplicates")
+def duplicates(collection: Readable, after: Offset = 0, limit: Limit = 50) -> Page[Pair]:
+    """Likely duplicates, surest first. A `merge` or a `distinguish` decision takes a pair off the list."""
+    return page(collection.explore.duplicates(offset=after, limit=limit + 1), limit, lambda _: after + limit)
+
+
+@router.get("/coverage")
+def coverage(collection: Readable) -> Coverage:
+    """The edges that can quote a sentence, and the chunks that name a node. Each call reads the whole graph."""
+    return collection.explore.coverage()

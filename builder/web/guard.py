@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from builder.web.routing import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, Problem, json_response
+from builder.web.messages import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, Problem, json_response
 
 _TOO_LARGE = (
     f"too large: the limit is {MAX_UPLOAD_BYTES >> 20} MB an upload and {MAX_BODY_BYTES >> 20} MB any other body"

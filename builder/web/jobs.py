@@ -13,7 +13,8 @@ from fastapi.sse import KEEPALIVE_COMMENT
 from builder.errors import BuilderError
 from builder.store.jobs import Job
 from builder.web.access import Credentials, Readable, Writable, authenticate
-from builder.web.routing import EventStream, Limit, Page, Problem, Router, event, page
+from builder.web.messages import EventStream, Limit, Page, Problem, event, page
+from builder.web.routing import Router
 
 router = Router(prefix="/collections/{collection}", tags=["jobs"])
 

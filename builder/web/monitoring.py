@@ -11,6 +11,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from builder import Builder, Collection
+from builder.api.status import CollectionStatus
 from builder.api.tokens import Tokens
 from builder.errors import UnavailableError
 from builder.web.access import AllReadable, Deployment
@@ -60,20 +61,22 @@ def metrics(builder: Deployment, collections: AllReadable) -> Response:
 
 class _Gauges(Collector):
     def __init__(self, builder: Builder, collections: list[Collection]) -> None:
-        self._builder, self._collections = builder, collections
+        self._builder, self._readable = builder, {it.name: it for it in collections}
 
     def collect(self) -> Iterator[Metric]:
         families = {name: GaugeMetricFamily(f"ontobuild_{name}", text) for name, text in _GAUGES.items()}
-        for collection in self._collections:
-            for name, labels, value in (*_samples(collection), *_lags(collection)):
-                families[name].add_sample(f"ontobuild_{name}", {"collection": collection.name, **labels}, value)
-        if last_sweep := self._builder.status().last_sweep:
-            families["sweep_age_seconds"].add_metric([], time.time() - last_sweep)
+        status = self._builder.status()
+        for it in status.collections:
+            if collection := self._readable.get(it.name):
+                for name, labels, value in (*_samples(it), *_source_samples(collection)):
+                    families[name].add_sample(f"ontobuild_{name}", {"collection": it.name, **labels}, value)
+        if status.last_sweep:
+            families["sweep_age_seconds"].add_metric([], time.time() - status.last_sweep)
         yield from families.values()
 
 
-def _samples(collection: Collection) -> Iterator[Sample]:
-    status, now = collection.status(), time.time()
+def _samples(status: CollectionStatus) -> Iterator[Sample]:
+    now = time.time()
     yield "documents", {"state": "live"}, status.documents
     for state in ("pending", "cancelled", "failed"):
         yield "documents", {"state": state}, getattr(status.uploads, state)
@@ -88,14 +91,14 @@ def _samples(collection: Collection) -> Iterator[Sample]:
         for name, stage in job.stages.items():
             yield "stage_seconds", {"kind": job.kind, "stage": name}, stage.seconds
             yield "stage_items", {"kind": job.kind, "stage": name}, stage.done
+    if mirror := status.health.mirror:
+        yield "mirror_lag_versions", {}, mirror.behind
+        yield "mirror_lag_seconds", {}, now - (mirror.synced or -math.inf) if mirror.behind else 0
 
 
-def _lags(collection: Collection) -> Iterator[Sample]:
+def _source_samples(collection: Collection) -> Iterator[Sample]:
     now = time.time()
     for source in collection.sources.all():
         yield "source_failed", {"source": source.name}, bool(source.errors)
         oldest = min((table.as_of or -math.inf for table in source.tables), default=now)
         yield "source_lag_seconds", {"source": source.name}, now - oldest
-    if mirror := collection.registry.mirror():
-        yield "mirror_lag_versions", {}, mirror.behind
-        yield "mirror_lag_seconds", {}, now - (mirror.synced or -math.inf) if mirror.behind else 0

@@ -3,18 +3,20 @@
 import io
 
 from fastapi import Response
+from msgspec import field
 
 from builder.api.health import MirrorLag
 from builder.api.registry import MetricInfo, Probe
 from builder.registry.metrics import Answer
 from builder.web.access import Readable
-from builder.web.routing import Body, Router
+from builder.web.messages import Body
+from builder.web.routing import Json, Router
 
 router = Router(prefix="/collections/{collection}", tags=["registry"])
 
 
 class Filters(Body):
-    filters: dict[str, str] = {}  # noqa: RUF012
+    filters: dict[str, str] = field(default_factory=dict)
 
 
 @router.get("/probes")
@@ -42,6 +44,6 @@ def declared_metrics(collection: Readable) -> list[MetricInfo]:
 
 
 @router.post("/metrics/{metric}/answer")
-def compute_metric(collection: Readable, metric: str, given: Filters | None = None) -> Answer:
+def compute_metric(collection: Readable, metric: str, given: Json[Filters]) -> Answer:
     """Computes a metric, and says whether every source that it needs was included."""
-    return collection.registry.metric(metric, given.filters if given else {})
+    return collection.registry.metric(metric, given.filters)

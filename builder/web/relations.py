@@ -1,11 +1,14 @@
 """The optional LLM pass. Its endpoint is the operator's setting; a caller chooses only among its models."""
 
-from pydantic import Field
+from typing import Annotated
+
+from msgspec import Meta
 
 from builder.api.relations import RelationStatus
 from builder.store.jobs import Job
 from builder.web.access import Readable, Writable
-from builder.web.routing import Body, Router
+from builder.web.messages import Body
+from builder.web.routing import Json, Router
 
 router = Router(prefix="/collections/{collection}/relations", tags=["LLM relations"])
 
@@ -13,9 +16,9 @@ router = Router(prefix="/collections/{collection}/relations", tags=["LLM relatio
 class RelationSettings(Body):
     """What is left out stays as it is. A budget of 0 tokens means no limit."""
 
-    model: str | None = Field(None, max_length=200)
+    model: Annotated[str, Meta(max_length=200)] | None = None
     automatic: bool | None = None
-    budget: int | None = Field(None, ge=0, le=1 << 53)
+    budget: Annotated[int, Meta(ge=0, le=1 << 53)] | None = None
 
 
 @router.get("")
@@ -25,7 +28,7 @@ def relation_status(collection: Readable) -> RelationStatus:
 
 
 @router.patch("")
-def configure_relations(collection: Writable, settings: RelationSettings) -> RelationStatus:
+def configure_relations(collection: Writable, settings: Json[RelationSettings]) -> RelationStatus:
     return collection.relations.configure(model=settings.model, automatic=settings.automatic, budget=settings.budget)
 
 

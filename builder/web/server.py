@@ -1,11 +1,11 @@
-"""Runs the application and, when there are no workers, the sweep."""
+"""Runs the application, the upkeep of search indexes and, when there are no workers, the sweep."""
 
 import ipaddress
 import logging
 import socket
 import threading
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 
 import uvicorn
 
@@ -38,6 +38,8 @@ class Server:
         stopped = threading.Event()
         sweeper = threading.Thread(target=self._sweep, args=(stopped,))
         sweeper.start()
+        # It can wait minutes for an index, which must hold up neither the sweep nor the server's end.
+        threading.Thread(target=self._refresh_indexes, args=(stopped,), daemon=True).start()
         try:
             with suppress(KeyboardInterrupt):
                 self._uvicorn.run([self._socket])
@@ -50,11 +52,26 @@ class Server:
 
     def _sweep(self, stopped: threading.Event) -> None:
         while not self._builder.settings.broker_url and not stopped.is_set():
-            try:
+            with _logged("the sweep"):
                 self._builder.sweep(wait=False)
-            except Exception:
-                log.exception("the sweep failed, and will be tried again")
             stopped.wait(SWEEP_SECONDS)
+
+    def _refresh_indexes(self, stopped: threading.Event) -> None:
+        """Of the collections that have been searched here, so that no search pays for a large build."""
+        while not stopped.wait(SWEEP_SECONDS):
+            with _logged("listing the collections"):
+                for collection in self._builder.collections():
+                    if (collection.cache / "search").exists():
+                        with _logged(f"refreshing the search index of {collection.name}"):
+                            collection.search.index.refresh()
+
+
+@contextmanager
+def _logged(work: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception:
+        log.exception("%s failed, and will be tried again", work)
 
 
 def _listen(host: str, port: int) -> socket.socket:

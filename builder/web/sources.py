@@ -8,7 +8,8 @@ from msgspec import Struct
 from builder.api.sources import TableInfo
 from builder.store.jobs import Job
 from builder.web.access import Readable, Writable
-from builder.web.routing import Body, Router
+from builder.web.messages import Body
+from builder.web.routing import Json, Router
 
 router = Router(prefix="/collections/{collection}", tags=["sources"])
 
@@ -33,7 +34,7 @@ def sources(collection: Readable) -> list[Source]:
 
 
 @router.patch("/sources/{source}")
-def pause_source(collection: Writable, source: str, settings: SourceSettings) -> None:
+def pause_source(collection: Writable, source: str, settings: Json[SourceSettings]) -> None:
     """Pauses or resumes a source. A paused one keeps its rows, and is not read."""
     collection.sources.pause(source, settings.paused)
 

@@ -120,6 +120,26 @@ def test_collections(client):
     assert client.get("/api/collections/법령").status_code == 404
 
 
+def test_a_refused_request_leaves_no_new_collection(client):
+    assert client.put("/api/collections/a", json={"domain": ""}).status_code == 400
+    assert client.get("/api/session").json()["collections"] == []
+
+
+def test_json_needs_no_content_type(client, filled):
+    assert client.post(f"{C}/search", content='{"question": "pump"}').json()["evidence"]
+
+
+def test_the_server_refreshes_the_index_of_a_collection_that_was_searched(deployment, filled, monkeypatch):
+    deployment.collection("unsearched")
+    filled.search("pump")
+    refreshed = []
+    monkeypatch.setattr("builder.web.server.SWEEP_SECONDS", 0.05)
+    monkeypatch.setattr(type(filled.search.index), "refresh", lambda index: refreshed.append(index))
+    with serving(deployment):
+        until(lambda: refreshed[1:])
+    assert set(refreshed) == {filled.search.index}
+
+
 def test_decisions_travel_as_a_file(client, deployment, filled):
     [pair] = walk(client, f"{C}/duplicates")
     merge = {"action": "merge", "node": pair["node"]["id"], "into": pair["into"]["id"]}

@@ -112,8 +112,10 @@ export default {
   "Entities from text that have a class": "본문에서 찾은 개체 중 클래스가 있는 비율",
   "{n}% linked": "연결률 {n}%",
   "Nodes from text that have an edge": "본문에서 찾은 노드 중 연결이 있는 비율",
-  "{n}% quoted": "인용률 {n}%",
-  "Edges that can quote a sentence": "근거 문장이 있는 연결의 비율",
+  "Measure evidence coverage": "근거 비율 측정",
+  "Edges that can quote a sentence: {covered} of {total} ({n}%)":
+    "근거 문장이 있는 연결: {total}개 중 {covered}개({n}%)",
+  "Chunks that name a node: {covered} of {total} ({n}%)": "노드가 나오는 청크: {total}개 중 {covered}개({n}%)",
   "{n} likely duplicate|{n} likely duplicates": "중복 후보 {n}쌍",
   "Entities with no class": "클래스가 없는 개체",
   "Nodes with no edge": "연결이 없는 노드",
