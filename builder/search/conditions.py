@@ -12,7 +12,7 @@ from builder.search.quantities import DATES
 _ENUMERATE = re.compile(
     r"\b(?:how many|(?:total )?number of|count(?: of)?|list(?: of)?|enumerate"
     r"|all(?: of)?|every|(?:kind|type|sort)s of)\b"
-    r"|^(?:which|what|show|name)\b(?= (?:are )?(?:me )?(?:the )?(?:\w+ )?\w+[^su\W]s\b)"
+    r"|^(?:which|what|show|name)\b(?! (?:was|has|does)\b)(?= (?:are )?(?:me )?(?:the )?(?:\w+ )?\w+[^su\W]s\b)"
     r"|몇 ?(?:[개명곳건종곡권편]|가지|군데|대(?! ))"
     r"|(?<![가-힣])(?:개수|갯수|건수|수[는가를]|수\??$|모두|모든|전부|목록|나열|종류|리스트)"
     r"|어떤 ?(?:것|게)|무엇이 ?있|뭐가 ?있",

@@ -72,7 +72,7 @@ def _terms(parsed: Question) -> list[str]:
 
 def _named(scope: Scope, links: list[Link]) -> list[Label]:
     """Entities before classes, and longer names first."""
-    links = sorted(links, key=lambda it: (not it.names_entity, it.start - it.end))
+    links = sorted(links, key=lambda it: (not it.entities, it.start - it.end))
     labels = list(dict.fromkeys(label for it in links for label in it.labels))
     present = scope.mentioned(labels)
     return [label for label in labels if label.node in present][:_MOST_NODES]

@@ -31,8 +31,8 @@ class Link(Struct, frozen=True, gc=False):
     """More than one for namesakes."""
 
     @property
-    def names_entity(self) -> bool:
-        return any(label.kind == "entity" for label in self.labels)
+    def entities(self) -> list[Label]:
+        return [label for label in self.labels if label.kind == "entity"]
 
 
 def link(scope: Scope, question: str, spans: Sequence[Span]) -> list[Link]:

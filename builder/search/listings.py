@@ -30,7 +30,7 @@ _YEAR = re.compile(r"year|[연년]도", re.IGNORECASE)
 
 def listings(scope: Scope, question: str, spans: list[Span], links: list[Link]) -> list[Listing]:
     # A title such as "How Many More Times" asks for nothing, but "over" and "the largest" may be titles too.
-    titles = [it for it in outermost(links) if it.key and it.names_entity and _is_capitalised(question, it)]
+    titles = [it for it in outermost(links) if it.key and it.entities and _is_capitalised(question, it)]
     request = read_request(_without(question, [(it.start, it.end) for it in titles]))
     taken = request.places
     links = [*links, *_heads(scope, question, spans)] if request.enumerates else links
@@ -49,7 +49,7 @@ def listings(scope: Scope, question: str, spans: list[Span], links: list[Link]) 
             link,
             *(it for it in classes if _AND.fullmatch(question[min(it.end, link.end) : max(it.start, link.start)])),
         ]
-        others = [it for it in free if it.names_entity and it not in joined]
+        others = [it for it in free if it.entities and it not in joined]
         left = _without(rest, [(it.start, it.end) for it in joined])
         if found := [it for one in joined if (it := _Enquiry(scope, one, question, left).answer(request, others))]:
             return found
@@ -71,16 +71,22 @@ class _Enquiry:
 
     def answer(self, request: Request, entities: list[Link]) -> Listing | None:
         members = self._members
-        if not (members.names or members.rows or (members.classes[1:] and request.enumerates)):
+        by_value = members.may_have_value_in(self._rest.casefold())
+        # `_is_meant` would refuse it in the end. A word in lower case may yet turn out to name a property.
+        titles = [it for it in entities if it.key and _is_capitalised(self._question, it)]
+        if not by_value and not all(members.linked_to(it.entities) for it in titles):
             return None
         for bound in request.bounds:
             self._bound(bound)
-        self._equal()
+        if by_value:
+            self._equal()
         for link in entities:
             self._linked(link)
         ordered = self._order(request.order) if request.order else None
         self._ignored += _telling_words(self._question, self._rest)
         if not self._is_meant(request, entities):
+            return None
+        if not (members.rows or members.names or (members.classes[1:] and request.enumerates)):
             return None
         return self._listing(ordered, request.order.take or _BEST_FEW if ordered and request.order else MAX_MEMBERS)
 
@@ -148,10 +154,9 @@ class _Enquiry:
                 self._narrow(found[verb, text], f"{verb.text} = {min(found[verb, text].values())}")
 
     def _linked(self, link: Link) -> None:
-        entities = [label for label in link.labels if label.kind == "entity"]
-        if "\0" not in self._rest[link.start : link.end] and (near := self._members.linked_to(entities)):
+        if "\0" not in self._rest[link.start : link.end] and (near := self._members.linked_to(link.entities)):
             self._rest = blanked(self._rest, link.start, link.end)
-            self._narrow(near, f"linked to {entities[0].text}")
+            self._narrow(near, f"linked to {link.entities[0].text}")
 
     def _narrow(self, members: Collection[str], condition: str) -> None:
         self._kept = set(members) if self._kept is None else self._kept.intersection(members)

@@ -9,11 +9,13 @@ from builder.search.facts import stated_in
 from builder.search.index.entries import Label
 from builder.search.scope import Scope
 from builder.store.plans import is_row
-from builder.store.search import named_members
+from builder.store.search import named_members, stated_texts
 from builder.store.view import Edge
 
 
 class Members:
+    """Most questions that mention a class get no listing, so the members are read only when nothing else will do."""
+
     def __init__(self, scope: Scope, root: Label) -> None:
         self._scope, self._view = scope, scope.view
         # A head that is no class of its own has no edges, only the names that end with it.
@@ -22,12 +24,19 @@ class Members:
         self.classes = list(
             dict.fromkeys([root.node, *(it for top in self._roots for it in self._view.subclasses(top))])
         )
-        names = named_members(self._view, self.classes) | {it.node for it in tops if it.kind == "entity"}
-        self.names = names if scope.is_whole else scope.mentioned(scope.described(names).values())
-        """The members that are names found in text."""
+        self._headed = {it.node for it in tops if it.kind == "entity"}
         sizes = self._view.rows.sizes() if scope.is_whole else Counter()
         self.rows = sum(sizes[it] for it in self.classes)
         """How many members are database rows."""
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The members that are names found in text."""
+        return self._mentioned(named_members(self._view, self.classes) | self._headed)
+
+    def may_have_value_in(self, text: str) -> bool:
+        texts = None if self.rows else stated_texts(self._view)
+        return texts is None or any(it.casefold() in text for it in texts)
 
     def first_rows(self, limit: int) -> list[str]:
         tables = self._view.rows.tables_of(set(self.classes)) if self.rows else []
@@ -63,9 +72,12 @@ class Members:
         return self._in_scope(self._view.outgoing(self.names, ["value"]))
 
     def _among(self, nodes: set[str]) -> set[str]:
-        types = self._view.outgoing([node for node in nodes if is_row(node)], ["type"]) if self.rows else []
         classes = set(self.classes)
-        return (nodes & self.names) | {edge.subject for edge in types if edge.object in classes}
+        types = self._view.outgoing([node for node in nodes if self.rows or not is_row(node)], ["type"])
+        return self._mentioned((nodes & self._headed) | {edge.subject for edge in types if edge.object in classes})
+
+    def _mentioned(self, nodes: set[str]) -> set[str]:
+        return nodes if self._scope.is_whole else self._scope.mentioned(self._scope.described(nodes).values())
 
     def _in_scope(self, edges: list[Edge]) -> list[Edge]:
         if self._scope.is_whole:

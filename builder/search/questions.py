@@ -4,6 +4,7 @@ from pathlib import Path
 
 import msgspec
 
+from builder.documents.decoding import decode
 from builder.errors import InputError
 from builder.search.engine import checked
 
@@ -15,9 +16,9 @@ class _Line(msgspec.Struct):
 def read_questions(path: Path) -> list[str]:
     """One `{"question": ...}` a line. The whole file is checked first, so that a bad line costs no searches."""
     try:
-        lines = path.read_text("utf-8-sig").split("\n")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from error
+        lines = decode(path.read_bytes()).split("\n")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
     questions = []
     for number, line in enumerate(lines, 1):
         if line.strip():
@@ -25,9 +26,7 @@ def read_questions(path: Path) -> list[str]:
                 questions.append(msgspec.json.decode(line, type=_Line).question)
                 checked(questions[-1])
             except (msgspec.DecodeError, RecursionError, InputError) as error:
-                raise InputError(
-                    f'{path}, line {number}: {error}. Each line is {{"question": "..."}}, in UTF-8'
-                ) from error
+                raise InputError(f'{path}, line {number}: {error}. Each line is {{"question": "..."}}') from error
     if not questions:
         raise InputError(f"{path} holds no question")
     return questions

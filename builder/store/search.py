@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 import msgspec
 from sqlalchemy import bindparam, func, select
 
+from builder.language.evidence import Value
 from builder.store import tables
 from builder.store.dialect import Bulk
 from builder.store.documents import Place
@@ -16,6 +17,13 @@ _UPLOADS_BY_STATE = (
     select(tables.uploads.c.state, func.count())
     .where(tables.uploads.c.collection == bindparam("collection"))
     .group_by(tables.uploads.c.state)
+)
+_TEXT_VALUES = (
+    select(tables.edges.c.object)
+    .where(tables.edges.c.graph == bindparam("graph"), tables.edges.c.object.between("string|", "string}"))
+    .where(tables.edges.c.kind == "value")
+    .order_by(tables.edges.c.object)
+    .limit(_PAGE)
 )
 _decode_layout = msgspec.msgpack.Decoder(list[Place]).decode
 
@@ -77,6 +85,12 @@ def named_members(view: GraphView, classes: Collection[str]) -> set[str]:
         for it, weight in edges.fetch("subject weight", "object kind", [(it, "type") for it in classes])
         if weight > 0
     }
+
+
+def stated_texts(view: GraphView) -> list[str] | None:
+    """Every text that the documents give as a value, as in a table's cell. None if there are many."""
+    found = view.connection.scalars(_TEXT_VALUES, {"graph": view.collection.graph}).all()
+    return [Value.decode(it).lexical for it in found] if len(found) < _PAGE else None
 
 
 def unnamed_heads(view: GraphView, keys: Collection[str]) -> set[str]:

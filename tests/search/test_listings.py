@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from builder import Builder
+from builder.search import members
 from tests.graphs import add
 from tests.texts import company
 
@@ -96,6 +97,19 @@ def test_names_are_counted_exactly_through_subclasses(embedded):
     assert embedded.search("list all savings banks").listings[0].total == 80
 
 
+def test_a_question_that_gets_no_listing_reads_no_members(library, monkeypatch):
+    monkeypatch.setattr(members, "named_members", None)
+    for question in ["What was the film?", "How many films did Karl Vogt make?", "the first film of Hugo Ferrand"]:
+        assert library.search(question).listings == []
+
+
+def test_names_are_narrowed_by_a_relation_or_a_text_value(library):
+    add(library, {"t": "| Pump | Colour |\n| --- | --- |\n| Borealis One | deep red |\n| Borealis Two | blue |"})
+    for question, member in [("List all films by Pavel Dunstan", "Winter Orchard"), ("all BLUE pumps", "Borealis Two")]:
+        (listing,) = library.search(question).listings
+        assert list(map(str, listing.members)) == [member]
+
+
 def test_values_in_text_are_compared_in_one_unit_and_one_folder(embedded):
     table = "| Pump | Mass |\n| --- | --- |\n"
     add(
@@ -103,9 +117,9 @@ def test_values_in_text_are_compared_in_one_unit_and_one_folder(embedded):
         {"a/t": table + "| Borealis One | 12 kg |\n| Borealis Two | 900 kg |", "b/t": table + "| Zephyr X | 700 kg |"},
     )
 
-    def members(question, **options):
+    def listed(question, **options):
         return [str(it) for listing in embedded.search(question, **options).listings for it in listing.members]
 
-    assert members("pumps over 0.5 tonnes") == ["Borealis Two: 900 kg", "Zephyr X: 700 kg"]
-    assert members("the heaviest pump", folder="b") == ["Zephyr X: 700 kg"]
-    assert members("pumps over 500 dollars") == []
+    assert listed("pumps over 0.5 tonnes") == ["Borealis Two: 900 kg", "Zephyr X: 700 kg"]
+    assert listed("the heaviest pump", folder="b") == ["Zephyr X: 700 kg"]
+    assert listed("pumps over 500 dollars") == []

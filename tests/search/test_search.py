@@ -150,7 +150,7 @@ def test_bad_requests_name_their_cause(embedded, question, options, message):
 def test_the_command_prints_text_or_one_result_a_line(library, cli, tmp_path):
     assert "films/harbour.md, Silent Harbour, characters 0-" in cli("search", "test", BRIDGE).stdout
     questions = tmp_path / "questions.jsonl"
-    questions.write_text(f'\ufeff{{"question": "{BRIDGE}"}}\r\n\r\n{{"question": "누리온텍", "id": 2}}', "utf-8")
+    questions.write_text(f'\ufeff{{"question": "{BRIDGE}"}}\r\n\r\n{{"question": "누리온텍", "id": 2}}', "utf-16-le")
     printed = cli("search", "test", "--questions", questions, "--evidence", 1, "--channels", "lexical, graph").stdout
     results = [json.loads(line) for line in printed.splitlines()]
     assert [(it["question"], len(it["evidence"])) for it in results] == [(BRIDGE, 1), ("누리온텍", 1)]
