@@ -65,6 +65,7 @@ CASES = Cases(
         Request("GET C/decisions/export"),
         Request("GET C/quality"),
         Request("GET C/duplicates"),
+        Request("GET C/coverage"),
         Request("GET C/relations"),
         Request("GET C/relations/models"),
         Request("GET C/sources"),
