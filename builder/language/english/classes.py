@@ -21,6 +21,7 @@ _FIXED = {tuple(phrase.split()) for phrase in words("nouns", "fixed")}
 _AFTER_A_NAME = words("nouns", "after a name")
 _PRIVATIVE = words("nouns", "privative")
 _PREFIX = re.compile("|".join(sorted(words("nouns", "prefixes"))))
+_CLOSED = re.compile(f"(?<=...)(?:{'|'.join(sorted(words('nouns', 'closed heads')))})$")
 _BROAD = {noun: broad for broad in (PERSON, PLACE, ORGANIZATION) for noun in words("nouns", broad.name)}
 _PERSON_ENDINGS = tuple(sorted(words("nouns", "person endings")))
 _NOT_PEOPLE = words("nouns", "not people")
@@ -96,7 +97,8 @@ def _heads(phrase: str) -> tuple[str, ...]:
         return ()
     core = _AFTER_HEAD.split(phrase, 1)[0]
     parts = core.split()
-    if not parts or parts[0] in _PRIVATIVE:
+    # "Research and development" is no kind of development, but "oil and gas law" is a kind of law.
+    if not parts or parts[0] in _PRIVATIVE or parts[-2:-1] in (["and"], ["or"], ["&"]):
         return ()
     parts[-1] = singular(parts[-1])
     found = []
@@ -114,7 +116,7 @@ def _heads(phrase: str) -> tuple[str, ...]:
 
 
 def _inner_head(word: str) -> list[str]:
-    """The head of a compound written as one word: biochemistry, singer-songwriter."""
+    """The head of a compound written as one word: biochemistry, wastewater, singer-songwriter."""
     front, hyphen, back = word.rpartition("-")
     if hyphen:
         return (
@@ -122,5 +124,7 @@ def _inner_head(word: str) -> list[str]:
             if back and front not in _PRIVATIVE and front and CODES[front] in "nx" and is_common_noun(back)
             else []
         )
+    if (closed := _CLOSED.search(word)) and is_common_noun(word[: closed.start()]):
+        return [closed[0]]
     prefix = _PREFIX.match(word)
     return [word[prefix.end() :]] if prefix and len(word) - prefix.end() > 5 else []

@@ -9,8 +9,9 @@ from builder.language.korean import words
 from builder.language.korean.names import is_surname, surname_key
 from builder.language.korean.phrases import phrases, search_terms
 from builder.language.korean.sentences import Sentence, read
-from builder.language.korean.shapes import ORGANIZATION
+from builder.language.korean.shapes import ORGANIZATION, PERSON
 from builder.language.korean.units import Unit
+from builder.language.values import parse_value
 
 _HEREAFTER = re.compile(
     r"""이하 (?:[^"“'‘]{0,30}["“'‘]([^"”'’]{1,40})["”'’]|([^ ,]{1,20}?)(?:이?라고? ?(?:한다|함))?$)"""
@@ -18,20 +19,42 @@ _HEREAFTER = re.compile(
 _LABEL = re.compile(r"^(?:영어|영문|약칭|줄여서|한자): ?|^(?:약칭|줄여서) ")
 _LATIN = re.compile(r"[A-Za-z][A-Za-z0-9 .&'-]{1,80}")
 _TITLED = re.compile("P[nE]{0,2}T|Pn")  # 신동빈 롯데 회장; 신동빈 씨
+_SECOND_PARTY = re.compile(r"[와과] \S+(?: \S+)?")
+_OF_SOMEONE = re.compile("PT?$")
+_DAY = r"\d{3,4}년 \d\d?월 \d\d?일"
+_LIFE = re.compile(rf"(?:^|, )({_DAY}) ?~ ?({_DAY})?")
+_OF_A_PERSON = re.compile("[PE]t[^t]{0,40}T[y&r]")  # X는 … 배우이다
 _LOOK_BACK = 150
 
 
 def find_aliases(sentence: Sentence) -> None:
     """Reads each aside, and links bare surnames to the people named in full."""
+    named_up_to = -1
     for position, aside in sentence.asides:
         before = _before(sentence.text, position)
         if short := _HEREAFTER.search(aside):
-            _shorten(sentence, before, short[1] or short[2])
+            # In 'A(이하 "갑")와 B(이하 "을")', B is no member of a list that one name sums up.
+            is_second = named_up_to >= 0 and bool(_SECOND_PARTY.fullmatch(sentence.text, named_up_to, position))
+            _shorten(sentence, before[-1:] if is_second else before, short[1] or short[2])
+            named_up_to = position
             aside = aside[: short.start()]
+        if "~" in aside:
+            _life_dates(sentence, before, aside)
         for part in filter(None, (part.strip() for part in aside.split(","))):
             _explain(sentence, before, _LABEL.sub("", part))
     if "P" in sentence.codes:
         _link_surnames(sentence)
+
+
+def _life_dates(sentence: Sentence, before: tuple[Unit, ...], aside: str) -> None:
+    """김민수(1948년 9월 28일 ~ 2020년 1월 3일)는 배우이다. Of anything but a person, the dates are not a life's."""
+    match, name = _LIFE.search(aside), before[-1].name if before else None
+    if not match or not name or name != sentence.units[0].name or not _OF_A_PERSON.match(sentence.codes):
+        return
+    sentence.passage.classify(name, PERSON)
+    for event, text in zip(("출생", "사망"), match.groups(), strict=True):
+        if text and (value := parse_value(text)):
+            sentence.state("value", name, predicate(event), value)
 
 
 def _link_surnames(sentence: Sentence) -> None:
@@ -66,7 +89,7 @@ def _shorten(sentence: Sentence, before: tuple[Unit, ...], short: str) -> None:
 
 
 def _explain(sentence: Sentence, before: tuple[Unit, ...], aside: str) -> None:
-    """부산항만공사(BPA), WHO(세계보건기구), 한국전력공사(한전), 순천시(시장 허석)."""
+    """부산항만공사(BPA), WHO(세계보건기구), 한국전력공사(한전), 순천시(시장 허석), 김민수 연구원(국민은행)."""
     name = before[-1].name if before else None
     if name and _is_latin_form(aside, before) and (other := english.latin_name(aside)):
         sentence.passage.terms += english.search_terms(aside)
@@ -78,6 +101,9 @@ def _explain(sentence: Sentence, before: tuple[Unit, ...], aside: str) -> None:
         return
     if codes in ("TP", "TE") and name.kind == "entity":
         sentence.state("relation", name, predicate(units[0].text), last)
+    elif codes == "E" and units[0].broad is ORGANIZATION and _OF_SOMEONE.search("".join(it.code for it in before)):
+        person = next(it.name for it in reversed(before) if it.code == "P")
+        sentence.state("relation", person, predicate("소속"), last)
     elif (
         len(codes) == 1
         and name.spelling.isascii()

@@ -32,6 +32,8 @@ _COPULA = re.compile(
     r"(?:a(?=[PE]))?(?P<children>(?:[PECT][&w]){0,6}[PECT])t(?P<modifiers>(?:[^t]{0,60}?M)??[^ts!]{0,20}?)(?P<parent>[CT])"
     r"(?:y[FJ]|(?P<one_of>ga?nyF|[ng]ay?F|nQyF|gQyF)|(?P<as>r))"  # 이다; 의 일종이다; 로서
 )
+_TITLES = re.compile("(?:T&){1,4}T$")  # 배우, 가수
+_ALSO = re.compile("(?<=J)&?([CT])y[FJ]")  # The 가수이다 of 배우이자 가수이다
 _TITLE_BESIDE = re.compile(r"T(?=P)|(?<=P)T|(?<=Pn)T|(?<=PE)T")  # 배우 전지현; 신동빈 회장
 _QUOTING = re.compile('[은는] ["“]')
 
@@ -201,7 +203,8 @@ def _copula(sentence: Sentence, match: re.Match[str]) -> None:
         return
     if parent.text in words.REPORTING or child.text in words.ATTRIBUTES or _QUOTING.search(sentence.text):
         return
-    if last.mood or "K" in match["modifiers"][-1:] or match["modifiers"].endswith(("&", "w", "o")):
+    titles = not match["as"] and _TITLES.search(sentence.codes, match.start("modifiers"), match.end("parent"))
+    if last.mood or (match["modifiers"].endswith(("K", "&", "w", "o")) and not titles):
         return
     if match["one_of"] and units[match.end() - 3].text not in words.SORTS:
         return
@@ -217,10 +220,19 @@ def _copula(sentence: Sentence, match: re.Match[str]) -> None:
             child = replace(child, name=replace(child.name, name="?" + child.name.name))
     if not others and not match["as"] and "M" in match["modifiers"] and last.code == "F" and match["children"] == "C":
         _define(sentence, child.name, sentence.text)
+    parents = [*(sentence.listed(titles, 0) if titles else [parent]), *_second_noun(sentence, match.end())]
     for member in (*others, child):
-        _is_a(sentence, member.name, parent)
+        for kind in parents:
+            _is_a(sentence, member.name, kind)
         if member.name and member.code == "E" and words.ending(parent.text, words.FIRMS):
             sentence.passage.classify(member.name, ORGANIZATION)
+
+
+def _second_noun(sentence: Sentence, position: int) -> list[Unit]:
+    match = _ALSO.match(sentence.codes, position)
+    if match is None or sentence.units[match.end() - 1].mood:
+        return []
+    return [noun for noun in sentence.listed(match, 1) if noun.text not in words.REPORTING]
 
 
 def _titles(sentence: Sentence) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from builder.language.korean.words import is_sino_korean
+from builder.language.korean.words import COMPANIES, LINES_OF_BUSINESS, is_sino_korean
 
 _BEAM = 5.0
 """Kiwi's default of 8 takes a fifth longer and changes one noun or particle in a thousand."""
@@ -19,6 +19,8 @@ _RARE = -15.0
 _STUCK = re.compile("(?<=..)(?:[는를을의에]|에서|에게|으로|때문)$")
 _AFTER_SIGN = re.compile("(?<=[㈜#+\"'”’])(?:[은는이가을를의와과로에]|으로|에서)(?= |$)")
 """A particle that Kiwi, with no word before it, would take for a noun."""
+_BUSINESS = "|".join(sorted(LINES_OF_BUSINESS | COMPANIES))
+_COINED = re.compile(rf"(?<![가-힣])(?:[가-힣]{{2}}(?={_BUSINESS})|제(?=[가-힣]{{2}}))")
 _LOADING = threading.Lock()
 
 
@@ -63,6 +65,23 @@ def morphemes(text: str) -> list[Morpheme]:
             found += [Morpheme(text[start:cut], "NNP", start, cut), Morpheme(stuck, "JX", cut, end)]
         else:
             found.append(Morpheme(form, "NNP" if len(form) != 2 else token.tag, start, end))
+    return _rejoined(text, found)
+
+
+def _rejoined(text: str, found: list[Morpheme]) -> list[Morpheme]:
+    """Kiwi can read the front of a noun as grammar: the adverb of 한결정밀, the "my" of 제습기."""
+    for match in _COINED.finditer(text):
+        start, end = match.span()
+        inside = [position for position, it in enumerate(found) if start <= it.start < end]
+        if not inside or found[inside[-1]].end != end:
+            continue
+        first, after = inside[0], inside[-1] + 1
+        if match[0] != "제" and found[first].tag[0] in "MV":
+            found[first:after] = [Morpheme(match[0], "NNP", start, end)]
+        elif found[first].tag == "NP" and after < len(found) and found[after].tag == "NNG":
+            word = text[start : found[after].end]
+            if word != text and is_known_name(word):
+                found[first : after + 1] = [Morpheme(word, "NNG", start, found[after].end)]
     return found
 
 

@@ -237,6 +237,9 @@ def _split_word(word: Word) -> tuple[Unit, ...]:
         return (entity([front]), Unit("n", back.text))
     if len(back.parts[0][0]) == 1 or back.parts[0][1] == "SN":
         return ()
+    is_loanword = back.parts[0][1] == "NNG" and not is_sino_korean(back.text)
+    if is_loanword and len(front.text) == len(back.text) == 2 and not broad_class(front):  # A brand: 미르가드.
+        return ()
     return (entity([front]), *_common([back]))
 
 

@@ -10,9 +10,11 @@ from builder.language.korean.shapes import ORGANIZATION, PERSON
 from builder.language.korean.units import Unit
 
 _PRONOUN = re.compile(
-    r"(?:(?P<person>그|그녀)|(?P<own>당사|(?:우리|저희) 회사)|동사|[이그동] (?:회사|기업|업체))[은는] "
+    r"(?:(?P<person>그|그녀)|(?P<own>당사|(?:우리|저희) 회사)|동사|[이그동] (?:회사|기업|업체)"
+    r"|(?P<product>[본이] (?:제품|기기)))[은는] "
 )
 _COMPANY = Mention(TOPIC + "company", "당사", "entity")
+_PRODUCT = Mention(TOPIC + "product", "본 제품", "entity")
 
 
 def bind_pronoun(sentence: Sentence, last: Mention | None) -> None:
@@ -23,6 +25,8 @@ def bind_pronoun(sentence: Sentence, last: Mention | None) -> None:
     broad = last and sentence.passage.analysis.types.get(last.name)
     if match["person"]:
         name = last if broad in (None, PERSON) else None
+    elif match["product"]:
+        name = last if last and broad is None else _PRODUCT
     elif match["own"] or last is None:
         name = _COMPANY
     else:

@@ -174,7 +174,7 @@ class Reader:
             position += 1
         if self.tokens[position - 1].form == "의":  # 과의 and 에서의 lead to a noun, as 의 does.
             form = "의"
-        return self.add(Unit(_PARTICLES.get(form, "x"), form.removeprefix("으")), position)
+        return self.add(Unit(_PARTICLES.get(form, "x"), "와" if form == "과" else form.removeprefix("으")), position)
 
     def verb(self, position: int, stem: str, *, native: bool) -> int:
         """Reads a verb with its endings and auxiliaries."""
@@ -183,16 +183,19 @@ class Reader:
         mood: Mood = "unreal" if tag == "VCN" or form in words.DENIALS else ""
         if tag == "VCP":
             self.add(Unit("y", form), position)
-        elif not native and form == "시키":
+        elif not native and (form == "시키" or stem + form in words.TAKING):
             stem, native = stem + form, True
         elif not native and form != "하":
             mood = "passive" if form == "되" else "unreal"
-        code, ending = "K", ""
+        code, ending, duty = "K", "", False
         while True:
             position += 1
             form, tag = tokens[position].form, tokens[position].tag
             if tag[0] == "E" and tag != "END":
                 code, ending = _ending_code(form, tag), form
+                duty = duty or form == "어야"
+                if stem == "이" and form in ("자", "지만", "으나"):  # 배우이자 가수 joins; 배우이지만 only concedes.
+                    code = "J" if form == "자" else "K"
                 if tag == "ETN" and form != "기" and self.text[tokens[position].end :] in ("", "."):
                     code = "F"  # Reports end their sentences in a noun form: 생산함, 제조업체임.
                 if form in words.UNREAL_ENDINGS or form.endswith(words.ASKING):
@@ -203,10 +206,12 @@ class Reader:
             elif form == "수" and code == "M" and tokens[position + 1].form in ("있", "없"):
                 position += 1
                 mood = "may" if tokens[position].form == "있" and not mood else "unreal"
-            elif tag != "JX":
+            elif code == "M" and form in words.AFTERWARDS and tag == "NNG" and self.ends_word(position):
+                code = "J"
+            elif tag != "JX" and not (form == "에" and tokens[position - 1].form in words.AFTERWARDS):
                 if ending == "어" and not native and stem not in words.LIGHT:  # 생산하여 납품한다
                     code = "J"
-                return self.add(Unit(code, stem, None, None, mood, native), position)
+                return self.add(Unit(code, stem, None, None, mood, native, duty), position)
 
 
 def _head_of(owner: list[Unit]) -> Unit | None:
@@ -223,4 +228,4 @@ def _ending_code(form: str, tag: str) -> str:
         return "F"
     if tag == "ETM":
         return "M" if form in ("ᆫ", "은", "는", "ᆯ", "을", "던") else "K"
-    return "J" if form in ("고", "며", "으며") else "K"
+    return "J" if form in words.JOINING_ENDINGS else "K"

@@ -19,9 +19,13 @@ _CLAUSE = re.compile(r"[^FJMKy]*y?[FJMK]&?")  # Everything up to a verb
 _PARTNER = re.compile(r"((?:[PECT][&w]){0,8}[PECT])(?:e(?=o))?([olrwx])")  # 펌프와 밸브 등을
 _COMPLEMENT = re.compile("[orw]")
 _DESCRIPTION = re.compile(r"([^FJMKyts!]{1,30})Mn?[CT](?:y[FJ]|r&)")  # 펌프를 만드는 회사이다
-_RECIPIENT = re.compile("[PE][lx]")  # 새솔전자에
+_PARTY = re.compile("[PE][lx]")  # 새솔전자에
 _IDIOM = re.compile(r"[PE]([lw])[Cn]o$")  # 수원에 본사를
+_ANNOUNCING = re.compile("Kn?Q?F-?$")
+_ANNOUNCED = re.compile(r"다고 (?:지난 )?(?:\d\d?일 )?(?:밝혔|발표했|공시했)(?:다|습니다)\.?$")
+_QUOTE = re.compile('["“]')
 _AGENT = re.compile(r"([PE])T?lK(?=[aQl]*[FJM])")  # 김민수에 의해
+_BOUGHT_FROM = predicate("구매처")
 
 
 def find_relations(sentence: Sentence, last: Mention | None) -> Mention | None:
@@ -56,26 +60,40 @@ def _topics(sentence: Sentence, end: int) -> list[Mention]:
         return []
     if sentence.codes[match.start() - 1 : match.start() + 1] == "gC":  # A side of something: 게임의 배경.
         return []
+    if sentence.units[end - 2].text in words.ATTRIBUTES and "y" in sentence.codes[end : end + 4]:  # 본관은 덕수이며
+        return []
     if match["person"]:
         return sentence.members(match.start(), match.start() + 1)
     return sentence.members(match.start(), end - 1)
 
 
 def _clauses(sentence: Sentence, topics: list[Mention], start: int) -> None:
-    """The topic is the subject of the last verb, and of those joined to it by -고 and -며."""
+    """The topic is the subject of the last verb, and of those joined to it by -고, -며 and the like."""
     units, codes = sentence.units, sentence.codes
-    end = codes.rfind("F") + 1
+    end = _announced(sentence, topics) or codes.rfind("F") + 1
     if end <= start or "t" in codes[start:end]:
         return
-    last = units[end - 1]
+    last, is_nested = units[end - 1], False
     for clause in reversed(list(_CLAUSE.finditer(codes, start, end))):
         position = clause.end() - 1 - clause[0].endswith("&")
         verb = units[position]
-        if (verb.code != "J" and position < end - 1) or verb.mood == "unreal" or "!" in clause[0]:
+        # A clause before a modifier may belong to that modifier, unless a comma closes it.
+        is_nested = (verb.code != "J" and position < end - 1) or (is_nested and not clause[0].endswith("J&"))
+        if is_nested and verb.code != "K":
+            continue
+        if is_nested or verb.mood == "unreal" or "!" in clause[0]:
             return
         if verb.text not in words.LIGHT and "y" not in clause[0]:
-            relation = verb_property(verb, "may" in (verb.mood, last.mood))
+            relation = verb_property(verb, "may" in (verb.mood, last.mood) and not verb.duty)
             _clause(sentence, topics, relation, clause.start(), position)
+
+
+def _announced(sentence: Sentence, topics: list[Mention]) -> int:
+    """Where the news ends in "X는 Y를 인수했다고 14일 밝혔다", or 0. What X announces of itself counts as fact."""
+    match = _ANNOUNCING.search(sentence.codes) if topics and topics[0].kind == "entity" else None
+    if not match or "s" in sentence.codes or _QUOTE.search(sentence.text):
+        return 0
+    return match.start() + 1 if _ANNOUNCED.search(sentence.text) else 0
 
 
 def _description(sentence: Sentence, topics: list[Mention], start: int) -> None:
@@ -105,7 +123,9 @@ def _clause(sentence: Sentence, subjects: list[Mention], relation: Mention, star
     for subject, partner in product(subjects, _partners(sentence, start, end) if subjects else ()):
         sentence.state("relation", subject, relation, partner)
     for subject in subjects:
-        if recipient := _recipient(sentence, start, end):
+        if verb.text in words.TAKING and (source := _party(sentence, start, end, ("에서", "로부터", "에게서"))):
+            sentence.state("relation", subject, _BOUGHT_FROM, source)
+        if verb.text in words.GIVING and (recipient := _party(sentence, start, end, ("에", "에게"))):
             sentence.state("relation", subject, predicate(verb.text + "처"), recipient)
         if agent := _agent(sentence, start, end):
             sentence.state("relation", agent, relation, subject)
@@ -122,14 +142,13 @@ def _idiom(sentence: Sentence, start: int, end: int) -> tuple[Mention, Mention] 
     return (predicate(noun), target) if fits else None
 
 
-def _recipient(sentence: Sentence, start: int, end: int) -> Mention | None:
-    """The X of "X에 납품한다"."""
-    verb = sentence.units[end]
-    match = _RECIPIENT.search(sentence.codes, start, end) if verb.text in words.GIVING and not verb.mood else None
+def _party(sentence: Sentence, start: int, end: int, particles: tuple[str, ...]) -> Mention | None:
+    """The X of "X에 납품한다" and of "X에서 구매한다"."""
+    match = None if sentence.units[end].mood else _PARTY.search(sentence.codes, start, end)
     if match is None:
         return None
     body, particle = sentence.units[match.start() : match.end()]
-    return body.name if particle.text in ("에", "에게") and body.broad not in (LAW, PLACE) else None
+    return body.name if particle.text in particles and body.broad not in (LAW, PLACE) else None
 
 
 def _agent(sentence: Sentence, start: int, end: int) -> Mention | None:

@@ -6,16 +6,21 @@ from builder.language.evidence import Mention
 from builder.language.keys import predicate
 from builder.language.korean import words
 from builder.language.korean.sentences import Sentence
-from builder.language.korean.shapes import ORGANIZATION, PLACE
+from builder.language.korean.shapes import ORGANIZATION, PERSON, PLACE, is_title
 from builder.language.korean.units import Unit, verb_property
 from builder.language.values import parse_value
 
 # X의 대표는 Y이다; 임기는 3년으로 한다; 본사는 대전에 있다
 _ATTRIBUTE = re.compile(r"(?:^|(?<=J))&?a?(?:([PECT])g)?([CTn])[ts](?:a?([PEQ])T?(?:y[FJ]|(?<=Q)rF)|([E])l[FJ])")
-_ROLE = re.compile(r"([PE])g([CT])(?:yM)?&?([PE])(?=[tsowx&y])")  # X의 자회사인 Y
-_ROLE_AFTER = re.compile(r"a?([PE])t[^ts]{0,20}?([PE])g([CT])y[FJ]")  # Y는 X의 자회사이다
-_RELATIVE = re.compile(r"(?<![&wg])([PE])([sl])M[Qn]?([PECT])(?=[tsoywxlr&])")  # X가 개발한 Y
-_AFFILIATION = re.compile(r"(?P<a>P)(?P<b>E)n?T|(?P<c>E)g?(?:T(?P<d>P)|(?P<e>P)n?T)")  # 김민수 누리온텍 대표
+_ROLE = re.compile(r"([PE])g?([CTn])(?:yM)?&?([PE])(?=T?[tsowx&y])")  # X의 자회사인 Y
+# Y는 X의 자회사이다; Y는 X의 아들로 태어났다; Y는 대한민국의 배우, 가수이다
+_ROLE_AFTER = re.compile(r"a?([PE])t[^ts]{0,20}?([PE])gn?([CT])(?:(?:(?<=T)&[CT]){0,4}y[FJ]|r[FJ])")
+_BELONGING = re.compile(r"([PE])([Cn])g?[CT]?(?:([PE])(?=T?[tsowx&y])|y[FJ]|r&)")  # X 소속 Y; X 산하의 기관이다
+_RELATIVE = re.compile(r"(?<![&wg])([PE])(?:(?<=P)T)?([sl])(?:[Qn]l?)?(M)[Qn]?([PECT])(?=[tsoywxlr&])")  # X가 개발한 Y
+_HOLDING = re.compile(r"([EC])l((?:[EC][&w]){0,8}[EC])e?sF-?")  # X에는 Y가 탑재되어 있다
+_BASED_ON = re.compile(r"t([EC])o(n)rF-?$")  # Y를 기반으로 한다
+_APPOINTED = re.compile(r"(P)(?:[nE]{0,2}T)?on?(T)r[FJ]")  # 김민수 전무를 대표이사로 선임했다
+_AFFILIATION = re.compile(r"(?P<a>P)n?(?P<b>E)[Cn]{0,2}T|(?P<c>E)g?(?:T(?P<d>P)|(?P<e>P)n?T)")  # 김민수 누리온텍 대표
 _TURNED = re.compile(
     r"(?:(?P<thing>[EC])t(?P<doer>[PEC])[sl]"  # 법인카드는 재무팀에서 관리한다
     r"|(?P<body>[EC])l(?P<things>(?:[EC][&w]){0,8}[EC])e?o"  # 재무팀에서 법인카드를 관리한다
@@ -23,6 +28,7 @@ _TURNED = re.compile(
 )
 _LOCATED_IN = predicate("위치")
 _MEMBER_OF = predicate("소속")
+_NATIONALITY = predicate("국적")
 _HAS_PART = predicate("구성")
 
 
@@ -31,7 +37,10 @@ def find_roles(sentence: Sentence, topics: list[Mention], carried: list[Mention]
     codes = sentence.codes
     if "P" in codes or "E" in codes:
         _beside_names(sentence)
+        _role_as_predicate(sentence)
+        _belonging(sentence, topics)
         _relative_clauses(sentence, topics)
+        _set_phrases(sentence, topics)
     for match in _ATTRIBUTE.finditer(codes):
         _attribute(sentence, match, topics if match.start() > codes.find("t") else carried)
     _unmarked_roles(sentence)
@@ -79,30 +88,79 @@ def _beside_names(sentence: Sentence) -> None:
     """Relations within a noun phrase: X의 자회사인 Y, 김민수 누리온텍 대표."""
     units, codes = sentence.units, sentence.codes
     for match in _ROLE.finditer(codes):
-        if (match[2] == "T" or "y" in match[0]) and not any(unit.mood for unit in units[match.start() : match.end()]):
-            _relate(sentence, units[match.start(1)], predicate(units[match.start(2)].text), units[match.start(3)])
-    if (after := _ROLE_AFTER.match(codes)) and not units[after.end() - 1].mood:
-        owner, role = units[after.start(2)], units[after.start(3)]
-        # 대한민국의 기업이다 says where it is, and names no role.
-        if owner.broad is PLACE and words.ending(role.text, words.FIRMS):
-            _relate(sentence, units[after.start(1)], _LOCATED_IN, owner)
-        else:
-            _relate(sentence, owner, predicate(role.text), units[after.start(1)])
+        role = units[match.start(2)].text
+        is_kin = role in words.KIN and units[match.start(1)].broad is not PLACE
+        is_marked = "g" in match[0] and match[2] != "n" and (match[2] == "T" or "y" in match[0])
+        if (is_marked or is_kin) and not any(unit.mood for unit in units[match.start() : match.end()]):
+            _state_role(sentence, units[match.start(1)], role, units[match.start(3)])
     for match in _AFFILIATION.finditer(codes):
         person, body = (next(match.start(group) for group in groups if match[group]) for groups in ("ade", "bc"))
+        if match["b"] and codes[person + 1] == "n" and units[person + 1].text not in words.TITLE_LINKS:
+            continue
         if match["b"] or units[body].broad is ORGANIZATION or match["e"]:
             _relate(sentence, units[person], _MEMBER_OF, units[body])
+
+
+def _role_as_predicate(sentence: Sentence) -> None:
+    units = sentence.units
+    if (match := _ROLE_AFTER.match(sentence.codes)) and not (verb := units[match.end() - 1]).mood:
+        role = units[match.start(3)].text
+        if "y" in match[0][-2:] or (verb.text == "태어나" and role in words.KIN):
+            _state_role(sentence, units[match.start(2)], role, units[match.start(1)])
+
+
+def _state_role(sentence: Sentence, owner: Unit, role: str, holder: Unit) -> None:
+    """대한민국의 기업 and 프랑스의 화가 say where the holder is from, and name no role."""
+    if owner.broad is PLACE and words.ending(role, words.FIRMS):
+        _relate(sentence, holder, _LOCATED_IN, owner)
+    elif owner.text in words.COUNTRIES and is_title(role) and not words.ending(role, words.OFFICES):
+        _relate(sentence, holder, _NATIONALITY, owner)
+    else:
+        _relate(sentence, owner, predicate(role), holder)
+
+
+def _belonging(sentence: Sentence, topics: list[Mention]) -> None:
+    """X 소속 Y. In "Z는 X 산하의 기관이다" the member is Z."""
+    units, codes = sentence.units, sentence.codes
+    for match in _BELONGING.finditer(codes):
+        body, noun = units[match.start(1)].name, units[match.start(2)].text
+        if body is None or noun not in words.BELONGING or units[match.end() - 1].mood:
+            continue
+        is_of_topic = "t" in codes[: match.start()] and "s" not in codes[: match.start()]
+        for member in sentence.members(*match.span(3)) if match[3] else topics if is_of_topic else ():
+            sentence.state("relation", member, predicate(noun), body)
+
+
+def _set_phrases(sentence: Sentence, topics: list[Mention]) -> None:
+    """X에는 Y가 탑재되어 있다; X는 Y를 기반으로 한다; X는 Y를 대표로 선임했다."""
+    units, codes = sentence.units, sentence.codes
+    if match := _HOLDING.fullmatch(codes):
+        holder, verb = units[0].name, units[codes.rindex("F")]
+        if holder and verb.text in words.HOLDING and verb.mood == "passive":
+            for part in sentence.members(*match.span(2)):
+                sentence.state("relation", part, verb_property(verb), holder)
+    if len(topics) != 1:
+        return
+    if (match := _BASED_ON.search(codes)) and units[match.start(2)].text == "기반":
+        base, verb = units[match.start(1)].name, units[codes.rindex("F")]
+        if base and verb.text == "하" and not verb.mood:
+            sentence.state("relation", topics[0], predicate("기반"), base)
+    is_body = sentence.passage.analysis.types.get(topics[0].name) is not PERSON
+    if is_body and "s" not in codes and (match := _APPOINTED.search(codes)):
+        person, verb = units[match.start(1)].name, units[match.end() - 1]
+        if person and verb.text in words.APPOINTING and not verb.mood:
+            sentence.state("relation", topics[0], predicate(units[match.start(2)].text.split()[-1]), person)
 
 
 def _relative_clauses(sentence: Sentence, topics: list[Mention]) -> None:
     """X가 개발한 Y. In "Z는 X가 개발한 제품이다" and "Z는 X에 있는 회사이다" the clause tells of Z."""
     units, codes = sentence.units, sentence.codes
     for match in _RELATIVE.finditer(codes):
-        name, verb, noun = units[match.start(1)].name, units[match.end(2)], units[match.start(3)].name
+        name, verb, noun = units[match.start(1)].name, units[match.start(3)], units[match.start(4)].name
         is_predicate = codes[match.end() : match.end() + 2] in ("yF", "yJ") and not units[match.end() + 1].mood
         if verb.mood or name is None or noun is None:
             continue
-        if "n" in match[0] and units[match.start(3) - 1].text[-1] not in "용형식":
+        if "Mn" in match[0] and not is_predicate and units[match.start(4) - 1].text[-1] not in "용형식":
             continue
         for told_of in topics if is_predicate else [noun]:
             if match[2] == "s" and verb.text not in words.LIGHT:

@@ -13,12 +13,13 @@ from builder.language.korean.shapes import COMPANY_MARK
 from builder.language.korean.units import Unit
 
 _NUMBERING = re.compile(r"\s*(?:[①-⑳㉑-㉟]\s*|\d{1,3}(?:의\d{1,2})?[.)] +|[가나다라마바사아자차카타파하][.)] +)*")
-_SENTENCE_END = re.compile(r"(?<=[가-힣)][.?!])[.?!]*\s+(?![^()]{0,200}\))")
+_SENTENCE_END = re.compile(r"(?<=[가-힣)][.?!])(?P<footnotes>(?:\[\d{1,3}\]){0,9})[.?!]*\s+(?![^()]{0,200}\))")
 # An editor's notes on a statute: <개정 2020.1.1>, [본조신설 2020.1.1].
 _NOTE = re.compile(r"(?:삭제 ?)?[<\[][^<>\[\]]{0,20}\d{4}\. ?\d{1,2}\. ?\d{1,2}[^<>\[\]]{0,300}[>\]]")
 _COMPANY_FORM = re.compile(r"\([주유사재]\)|(?<![가-힣])(?:주식회사|[사재]단법인) (?=[^ ]+(?:은|는|이|가)\b)(?!또는)")
 _LATIN_FORM_STOP = re.compile(r"(?<=Inc|Ltd|orp)\.(?=[가-힣])")
 _ASIDE = re.compile(r"\(((?:[^()]|\([^()]{0,100}\)){0,400})\)|\[((?:[^\[\]]){0,400})\]")
+_BEFORE_TITLE = re.compile("P[nE]{0,2}$")
 
 
 class Sentence(Struct, gc=False):
@@ -44,6 +45,8 @@ class Sentence(Struct, gc=False):
 
     def members(self, start: int, end: int) -> list[Mention]:
         """The names of a list. In "A 및 B 시설" the first is not whole, so only the last counts."""
+        if self.codes[start:end] == "T" and (person := _BEFORE_TITLE.search(self.codes, max(0, start - 3), start)):
+            start, end = person.start(), person.start() + 1  # 김민수 대표 is 김민수.
         members = self.units[start:end:2]
         is_plain = len(members) > 2 and all(joint.text == "," for joint in self.units[start + 1 : end : 2])
         if not is_plain and members[-1].code == "C" and " " in members[-1].text and not members[-1].text.isascii():
@@ -66,7 +69,7 @@ def sentences(passage: Passage) -> Iterator[Sentence]:
         text = _NOTE.sub(lambda note: " " * len(note[0]), text)
     text = text.rstrip()
     for gap in _SENTENCE_END.finditer(text, start):
-        yield _sentence(passage, text[start : gap.start()], start)
+        yield _sentence(passage, text[start : gap.end("footnotes")], start)
         start = gap.end()
     if start < len(text):
         yield _sentence(passage, text[start:], start)

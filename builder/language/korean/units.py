@@ -44,6 +44,8 @@ class Unit(Struct, frozen=True, gc=False):
     mood: Mood = ""
     native: bool = False
     """The verb is not made from a noun."""
+    duty: bool = False
+    """The verb ends in -어야 하다."""
     faint: bool = False
     """A title that is also an action (감독, 대표) is mentioned only when a statement needs it."""
 

@@ -55,6 +55,14 @@ ASKING = tuple(sorted(_LISTS["asking"]))
 COMPANY_FORMS = _LISTS["company_forms"]
 SORTS = _LISTS["sorts"]
 COMPONENTS = tuple(sorted(_LISTS["components"]))
+TAKING = _LISTS["taking"]
+HOLDING = _LISTS["holding"]
+APPOINTING = _LISTS["appointing"]
+BELONGING = _LISTS["belonging"]
+KIN = _LISTS["kin"]
+OFFICES = _LISTS["offices"]
+JOINING_ENDINGS = _LISTS["joining_endings"]
+AFTERWARDS = _LISTS["afterwards"]
 PARTNERS = {name.removeprefix("partner "): verbs for name, verbs in _LISTS.items() if name.startswith("partner ")}
 
 
