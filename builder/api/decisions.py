@@ -1,4 +1,4 @@
-"""Curating a collection: decisions, their history, glossaries and the quality report."""
+"""Curating a collection: decisions, their history, and glossaries."""
 
 import getpass
 import os
@@ -13,14 +13,11 @@ from msgspec.structs import replace
 from builder.checks import check_counts
 from builder.documents.text import one_line
 from builder.errors import InputError
-from builder.explore.kept import Kept
 from builder.graph import glossary
 from builder.graph.decisions.actions import Action
 from builder.graph.decisions.effects import Effect, check
 from builder.graph.decisions.planning import Planner, action_name, topic_of
-from builder.graph.duplicates import Pair
 from builder.graph.glossary.entries import confirm
-from builder.graph.quality import Report, report
 from builder.graph.writer import Writer, writing
 from builder.pipeline import decide, transfer
 from builder.pipeline.decide import Made
@@ -48,7 +45,6 @@ class Decisions:
 
     def __init__(self, collection: "Collection") -> None:
         self._collection, self._database, self._id = collection, collection.database, collection.id
-        self._reports = Kept(report)
 
     def apply(self, action: Action, *, author: str = "", wait: bool = True) -> Decision:
         """Makes one decision; see `builder.graph.decisions.actions`. One that is refused changes nothing."""
@@ -106,20 +102,6 @@ class Decisions:
             added = transfer.adopt(writer, made)
         self._collection.follow_up(wait=wait)
         return added
-
-    def quality(self, *, limit: int = 20) -> Report:
-        """Untyped entities, isolated nodes and likely duplicates, with `limit` of each; and evidence coverage."""
-        check_counts(limit=limit)
-        return self._report().shortened(limit)
-
-    def duplicates(self, *, offset: int = 0, limit: int = 50) -> list[Pair]:
-        """Pairs to `Merge` or to `Distinguish`, the likeliest first."""
-        check_counts(offset=offset, limit=limit)
-        return self._report().likely_duplicates[offset : offset + limit]
-
-    def _report(self) -> Report:
-        with self._collection.view() as view:
-            return self._reports.of(view)
 
     def _record(self, writer: Writer, action: str, effect: Effect, author: str) -> Decision:
         made = Made(decisions.next_id(writer.connection, self._id), time.time(), checked_author(author), action, effect)

@@ -12,10 +12,10 @@ from builder.machine import collect_garbage_rarely
 COMMANDS = {
     "documents": ("add", "unwatch", "remove", "show", "documents", "export"),
     "operate": ("build", "cancel", "sweep", "status", "collections", "domain", "delete", "migrate", "worker"),
-    "explore": ("tree",),
+    "explore": ("tree", "quality"),
     "search": ("search", "model"),
     "decide": ("decide",),
-    "decisions": ("decisions", "glossary", "quality"),
+    "decisions": ("decisions", "glossary"),
     "relations": ("relations",),
     "sources": ("source", "ingest"),
     "registry": ("registry", "metric"),

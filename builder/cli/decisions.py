@@ -1,4 +1,4 @@
-"""Glossaries, the history of decisions, and the quality report."""
+"""Glossaries, and the history of decisions."""
 
 import sys
 from datetime import datetime
@@ -55,35 +55,6 @@ def decisions(name: str, export: bool, file: Path | None, as_json: bool) -> None
                 print_json(decision)
             else:
                 click.echo("\t".join(map(printable, _history_line(decision))))
-
-
-@click.command()
-@collection_argument
-@click.option("--limit", type=click.IntRange(0), default=10, show_default=True, help="Examples of each finding.")
-@json_option
-def quality(name: str, limit: int, as_json: bool) -> None:
-    """Report untyped entities, isolated nodes, likely duplicates and evidence coverage."""
-    report = open_collection(name).decisions.quality(limit=limit)
-    if as_json:
-        print_json(report)
-        return
-    findings = [
-        ("untyped entities", report.untyped, report.entities),
-        ("isolated nodes", report.isolated, report.entities + report.classes),
-    ]
-    for title, finding, total in findings:
-        click.echo(f"{title}: {_share(finding.count, total)}")
-        for node in finding.examples:
-            click.echo(printable(f"  {node.label} ({counted(node.mentions, 'mention')})"))
-    click.echo(f"likely duplicates: {counted(report.duplicates, 'pair')}")
-    for pair in report.likely_duplicates:
-        click.echo(printable(f"  {pair.node.label} / {pair.into.label}: {pair.reason}"))
-    click.echo(f"edges that quote a sentence: {_share(report.edges.covered, report.edges.total)}")
-    click.echo(f"chunks that name a node: {_share(report.chunks.covered, report.chunks.total)}")
-
-
-def _share(part: int, total: int) -> str:
-    return f"{part:,} of {total:,}" + (f" ({part / total:.0%})" if total else "")
 
 
 def _history_line(decision: "Decision") -> list[str]:

@@ -270,7 +270,6 @@ def test_a_new_collection_that_took_something_outlives_a_refusal(builder):
         lambda it: it.jobs(before=10**30),
         lambda it: it.job("1"),
         lambda it: it.decisions.history(limit=-1),
-        lambda it: it.decisions.duplicates(offset=-1),
     ],
 )
 def test_a_bad_count_is_refused(collection, use):
