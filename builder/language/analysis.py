@@ -61,6 +61,8 @@ class Passage(Struct, gc=False):
     """A heading or cell. Its extractor sets `subject` if the whole text is one name, and then records only terms."""
     is_heading: bool = False
     is_title: bool = False
+    is_item: bool = False
+    """A line that a bullet or a word such as "Note:" opened."""
     qualifier: str = ""
     """What a title's bracket held: it is no part of `text`."""
     subject: Mention | None = None

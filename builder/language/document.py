@@ -87,9 +87,9 @@ class Document:
         """ "Heat Pumps" are a kind of thing if some line suggests it, and nothing in the document shows a name."""
         hints = [hint for analysis in analyses for hint in analysis.capitalised.items()]
         proper = {key for key, kind in hints if kind is None}
-        for key, kind in hints:
-            if kind and key not in proper and key not in self.types and key not in self.names:
-                self.names[key] = kind
+        lowered = {key: kind for key, kind in hints if kind and key not in proper and key not in self.types}
+        if lowered:
+            self.names = lowered | {short: lowered.get(name.name, name) for short, name in self.names.items()}
 
     def _fuller_names(self) -> dict[str, list[Mention]]:
         """The names that each key could be short for, or could be without their accents."""

@@ -82,17 +82,18 @@ def _add_lines(layout: Layout, lines: list[tuple[str, int]], above_table: bool =
             _add_terms(layout, line, offset)
     else:
         items = [item for line, offset in lines if (item := _unmarked(layout, line, offset))]
-        for are_fields, group in groupby(items, key=lambda item: ":" in item[0] and bool(_FIELD.fullmatch(item[0]))):
+        for are_fields, group in groupby(items, key=lambda it: ":" in it.text and bool(_FIELD.fullmatch(it.text))):
             run = list(group)
             if are_fields and len(run) > 1:
-                layout.fields.append([_field(layout, *item) for item in run])
+                layout.fields.append([_field(layout, it.text, it.offset) for it in run])
             else:
-                layout.passages += [Passage(line, offset, layout.analysis) for line, offset in run]
+                layout.passages += run
     lines.clear()
 
 
-def _unmarked(layout: Layout, line: str, offset: int) -> tuple[str, int] | None:
+def _unmarked(layout: Layout, line: str, offset: int) -> Passage | None:
     """The line without its bullet or its "Note:". None if it is empty then, or is program code."""
+    start = offset
     if (mark := _MARK.match(line)) and mark.end():
         if mark["word"]:
             _add_terms(layout, mark["word"], offset + mark.start("word"))
@@ -100,7 +101,7 @@ def _unmarked(layout: Layout, line: str, offset: int) -> tuple[str, int] | None:
     if line and line[-1] != "." and line.isascii() and _CODE.search(line):
         _add_terms(layout, line, offset)
         return None
-    return (line, offset) if line else None
+    return Passage(line, offset, layout.analysis, is_item=offset > start) if line else None
 
 
 def _add_terms(layout: Layout, text: str, offset: int) -> None:

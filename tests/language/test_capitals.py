@@ -29,6 +29,7 @@ def test_a_kind_in_title_case_is_the_class(text):
     [
         ("# Expense Claims\n\nSend Expense Claims to us.", "expenseclaim"),
         ("Ask all Team Captains, then ask our Travel Agents.", "travelagent"),
+        ("Fire Extinguishers are inspected yearly.", "fireextinguisher"),
         ("Tell no Third Party.", "thirdparty"),
     ],
 )
@@ -44,6 +45,7 @@ def test_grammar_shows_a_kind_that_no_list_holds(text, kind):
         (["# Paper Tigers\n\nPaper Tigers is a 2020 film."], "Paper Tigers"),
         (["She starred in Paper Tigers."], "Paper Tigers"),
         (['They sang "Heat Pumps" twice.'], "Heat Pumps"),
+        (["- Datadog\n- Red Hat\n\nBoth are paid yearly."], "Red Hat"),
         (["He lives near Little Lever."], "Little Lever"),
     ],
 )

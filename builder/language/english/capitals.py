@@ -15,6 +15,7 @@ from builder.language.lexicon import singular, singular_phrase, words
 _GOODS = words("nouns", "goods")
 _OF_KINDS = frozenset(["all", "any", "both", "many", "other", "our", "several", "some", "these", "your"])
 _NOUN_PHRASE = re.compile(r"[nxdgvsz]{1,3}[nsxzy]")
+_OF_MANY = frozenset(["are", "must", "may", "can", "should"])
 _ONE_THING = frozenset(["is", "was", "has", "'s", "’s"])
 
 
@@ -33,7 +34,7 @@ def note_capitals(line: Line, start: int, end: int, name: Mention) -> None:
     acts_as_one = is_plural and (after in _ONE_THING or line.shape[end : end + 1] in ("w", "y", "z"))
     if acts_as_one or after == "(" or line.shape[start - 1 : start] == '"':
         hints[name.name] = None
-    elif _is_goods(kind) or (is_plural and before in _OF_KINDS):
+    elif _is_goods(kind) or (is_plural and (before in _OF_KINDS or (after in _OF_MANY and before != "the"))):
         hints.setdefault(name.name, kind)
 
 

@@ -15,6 +15,7 @@ _NUMBERING = re.compile(
     r"(?:(?:Chapter|Section|Part|Article|Appendix|Step) \w{1,4}[.:]? (?:[-–] )?|\d\d?(?:\.\d\d?){1,4}\.? |\d\d?[.)] )"
 )
 _GENRE = re.compile(rf"(?i)(?<=\w)(?<!\ba)(?<!\bthe)(?: [-–]|:)? (?:{'|'.join(sorted(words('names', 'genres')))})$")
+_LEAD_IN = re.compile(r"(?:Welcome [Tt]o|About|Introducing|Introduction [Tt]o) (?=[A-Z])")
 _GENRE_ENDS = frozenset(genre.split()[-1].lower() for genre in words("names", "genres"))
 _ORDERS = words("verbs", "orders")
 _COMMON_PHRASE = re.compile(r"[jnxdgv]{0,4}[nsxzyg](?:o[jnx]{0,2}[nsxzy])?")
@@ -54,8 +55,11 @@ def _is_named(title: str, body: str) -> bool:
     return bool(_DATED.match(body.removeprefix(title))) or f" {title}" in body.replace(". ", ".").replace("A ", "")
 
 
-def without_genre(line: Line) -> Line:
-    """ "Aero X200 User Manual" is about the Aero X200."""
+def bare_title(line: Line, body: str) -> Line:
+    """ "Aero X200 User Manual" is about the Aero X200, and "About Acme" about Acme, unless the text quotes it whole."""
+    text = line.passage.text
+    if (lead := _LEAD_IN.match(text)) and text[lead.end() :] in body and text.lower() not in body.lower():
+        return _line(text[lead.end() :])
     genre = _GENRE.search(line.passage.text) if line.words[-1].lower() in _GENRE_ENDS else None
     return _line(line.passage.text[: genre.start()]) if genre else line
 

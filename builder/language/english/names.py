@@ -79,7 +79,7 @@ def mark_names(line: Line, title: Title | None) -> None:
                 and (found := _after_determiner(line, start, end))
             ):
                 start, name = found
-            elif kind == "none" or (end - start == 1 and kind != "quoted" and line.words[start] in _NEVER_ALONE):
+            elif kind == "none" or (end - start == 1 and kind != "quoted" and _names_nothing(line, start)):
                 continue
             else:
                 named = entity(line.text(start, end), shape[start:end], kind)
@@ -95,6 +95,11 @@ def mark_names(line: Line, title: Title | None) -> None:
             line.names[start] = name
             codes[start:end] = "E".ljust(end - start, "=")
     line.shape = "".join(codes)
+
+
+def _names_nothing(line: Line, position: int) -> bool:
+    """ "North" alone, or the name of a field: "(Owner: Ann Lee)"."""
+    return line.words[position] in _NEVER_ALONE or line.shape[position - 1 : position + 2] == "(Q:"
 
 
 def _mark_chiefs(line: Line) -> None:

@@ -6,6 +6,7 @@ Each function takes the position where the object should start, and returns the 
 import re
 
 from builder.language.english.classes import class_at
+from builder.language.english.names import COUNTRIES, STATES
 from builder.language.english.sentence import BRACKET, PHRASE, Sentence
 from builder.language.evidence import Mention
 
@@ -37,10 +38,17 @@ def relate_names(sentence: Sentence, subject: Mention, spelling: str, position: 
             break
         position = comma.end()
     # With no "and" to close it, "Salem, Oregon" is an address or an apposition. So it is in "Salem, Oregon and Rome".
-    is_address = len(found) > 2 and spelling.endswith(_WHERE) and not spelling.startswith("has ")
-    for name in found if closed and not is_address else found[:1]:
+    for name in found if closed and not _opens_with_address(sentence, spelling, found) else found[:1]:
         sentence.relate(subject, spelling, name)
     return after
+
+
+def _opens_with_address(sentence: Sentence, spelling: str, names: list[Mention]) -> bool:
+    if len(names) < 3 or names[0].name in COUNTRIES or not spelling.endswith(_WHERE):
+        return False
+    if spelling.startswith("has ") or spelling.endswith(" to"):
+        return names[1].name in COUNTRIES or names[1].name in STATES
+    return True
 
 
 def relate_classes(sentence: Sentence, subject: Mention, spelling: str, position: int) -> int:

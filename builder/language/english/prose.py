@@ -7,7 +7,7 @@ from builder.language.analysis import TOPIC, Passage
 from builder.language.english.aliases import read_definition
 from builder.language.english.capitals import note_title
 from builder.language.english.classes import class_at
-from builder.language.english.labels import is_ordinary, read_heading, read_label, read_title, without_genre
+from builder.language.english.labels import bare_title, is_ordinary, read_heading, read_label, read_title
 from builder.language.english.names import Named, Title, mark_names
 from builder.language.english.patterns import read_patterns
 from builder.language.english.sentence import Discourse, Sentence
@@ -15,6 +15,7 @@ from builder.language.english.subjects import read_subject
 from builder.language.english.tagging import settle_verbs, split_sentences
 from builder.language.english.terms import token_terms
 from builder.language.english.tokens import Line
+from builder.language.layout import is_caption
 
 _COMPOUND = re.compile(r"j?n{1,5}[ns](?![nsE])")
 _PHRASE = re.compile(r"j?n{0,5}[ns](?![nsE])")
@@ -36,8 +37,9 @@ def extract(passages: Sequence[Passage]) -> None:
             continue
         passage.terms += token_terms(line.words)
         if passage.is_title:
-            bare = without_genre(line)
-            _name_label(passage, read_title(bare, _body(passages, position)))
+            body = _body(passages, position)
+            bare = bare_title(line, body)
+            _name_label(passage, read_title(bare, body))
             if passage.subject and passage.subject.kind == "entity":
                 title = Title(bare.words, passage.subject)
                 note_title(passage.analysis, passage.subject)
@@ -45,7 +47,7 @@ def extract(passages: Sequence[Passage]) -> None:
             _name_label(passage, read_heading(line, _body(passages, position)))
         elif passage.is_label:
             _name_label(passage, read_label(line))
-        elif _UNMARKED_HEADING.fullmatch(line.shape) and is_ordinary(line):
+        elif _UNMARKED_HEADING.fullmatch(line.shape) and _is_heading(line, passages[position + 1 : position + 2]):
             if heading := read_heading(line, _body(passages, position)):
                 passage.mention(heading.name)
                 if heading.broad:
@@ -54,6 +56,13 @@ def extract(passages: Sequence[Passage]) -> None:
         # A label that is no name may be a sentence. If it is short or all in capitals, those are typography.
         if not passage.is_label or (not passage.subject and len(line.words) > 3 and _LOWER_CASE.search(line.shape)):
             _read_prose(line, title)
+
+
+def _is_heading(line: Line, following: Sequence[Passage]) -> bool:
+    """Ordinary words in Title Case are a heading if numbered or above a sentence, but Red Hat in a list is a name."""
+    passage = line.passage
+    heads = line.shape[0] == "0" or any(not is_caption(it.text) for it in following)
+    return (passage.text.isupper() or (heads and not passage.is_item)) and is_ordinary(line)
 
 
 def _body(passages: Sequence[Passage], position: int) -> str:

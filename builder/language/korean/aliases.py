@@ -3,6 +3,7 @@
 import re
 
 from builder.language import english
+from builder.language.analysis import Passage
 from builder.language.evidence import Mention
 from builder.language.keys import abbreviates, name_key, predicate
 from builder.language.korean import words
@@ -18,7 +19,7 @@ _HEREAFTER = re.compile(
 )
 _LABEL = re.compile(r"^(?:영어|영문|약칭|줄여서|한자): ?|^(?:약칭|줄여서) ")
 _LATIN = re.compile(r"[A-Za-z][A-Za-z0-9 .&'-]{1,80}")
-_TITLED = re.compile("P[nE]{0,2}T|Pn")  # 신동빈 롯데 회장; 신동빈 씨
+_TITLED = re.compile("P[nE]{0,2}T|Pn|TP(?![nET])")  # 신동빈 롯데 회장; 신동빈 씨
 _SECOND_PARTY = re.compile(r"[와과] \S+(?: \S+)?")
 _OF_SOMEONE = re.compile("PT?$")
 _DAY = r"\d{3,4}년 \d\d?월 \d\d?일"
@@ -43,7 +44,7 @@ def find_aliases(sentence: Sentence) -> None:
         for part in filter(None, (part.strip() for part in aside.split(","))):
             _explain(sentence, before, _LABEL.sub("", part))
     if "P" in sentence.codes:
-        _link_surnames(sentence)
+        _link_surnames(sentence.passage, sentence.units, sentence.codes)
 
 
 def _life_dates(sentence: Sentence, before: tuple[Unit, ...], aside: str) -> None:
@@ -57,13 +58,14 @@ def _life_dates(sentence: Sentence, before: tuple[Unit, ...], aside: str) -> Non
             sentence.state("value", name, predicate(event), value)
 
 
-def _link_surnames(sentence: Sentence) -> None:
-    """After 신동빈 회장, both 신 회장 and 신 씨 are he."""
-    for match in _TITLED.finditer(sentence.codes):
-        person, title = sentence.units[match.start()], sentence.units[match.end() - 1].text
+def _link_surnames(passage: Passage, units: list[Unit], codes: str) -> None:
+    """After 신동빈 회장 or 회장 신동빈, both 신 회장 and 신 씨 are he."""
+    for match in _TITLED.finditer(codes):
+        first, last = units[match.start()], units[match.end() - 1]
+        person, title = (first, last.text) if first.code == "P" else (last, first.text)
         if person.name and not is_surname(person.name):
             for called in (title, words.ending(title, words.TITLES) or title, "씨"):
-                sentence.passage.shorten(surname_key(person.text, called), person.name)
+                passage.shorten(surname_key(person.text, called), person.name)
 
 
 def _before(text: str, position: int) -> tuple[Unit, ...]:
@@ -96,6 +98,7 @@ def _explain(sentence: Sentence, before: tuple[Unit, ...], aside: str) -> None:
         sentence.state("alias", _as_kind(other, name), None, name)
         return
     units, codes = read(sentence.passage, aside)
+    _link_surnames(sentence.passage, units, codes)
     last = units[-1].name if units else None
     if name is None or last is None:
         return

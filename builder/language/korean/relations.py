@@ -19,7 +19,7 @@ _CLAUSE = re.compile(r"[^FJMKy]*y?[FJMK]&?")  # Everything up to a verb
 _PARTNER = re.compile(r"((?:[PECT][&w]){0,8}[PECT])(?:e(?=o))?([olrwx])")  # 펌프와 밸브 등을
 _COMPLEMENT = re.compile("[orw]")
 _DESCRIPTION = re.compile(r"([^FJMKyts!]{1,30})Mn?[CT](?:y[FJ]|r&)")  # 펌프를 만드는 회사이다
-_PARTY = re.compile("[PE][lx]")  # 새솔전자에
+_PARTY = re.compile("((?:[PE][&w]){0,8}[PE])[lx]")  # 새솔전자에
 _IDIOM = re.compile(r"[PE]([lw])[Cn]o$")  # 수원에 본사를
 _ANNOUNCING = re.compile("Kn?Q?F-?$")
 _ANNOUNCED = re.compile(r"다고 (?:지난 )?(?:\d\d?일 )?(?:밝혔|발표했|공시했)(?:다|습니다)\.?$")
@@ -123,9 +123,9 @@ def _clause(sentence: Sentence, subjects: list[Mention], relation: Mention, star
     for subject, partner in product(subjects, _partners(sentence, start, end) if subjects else ()):
         sentence.state("relation", subject, relation, partner)
     for subject in subjects:
-        if verb.text in words.TAKING and (source := _party(sentence, start, end, ("에서", "로부터", "에게서"))):
+        for source in _parties(sentence, start, end, ("에서", "로부터", "에게서")) if verb.text in words.TAKING else ():
             sentence.state("relation", subject, _BOUGHT_FROM, source)
-        if verb.text in words.GIVING and (recipient := _party(sentence, start, end, ("에", "에게"))):
+        for recipient in _parties(sentence, start, end, ("에", "에게")) if verb.text in words.GIVING else ():
             sentence.state("relation", subject, predicate(verb.text + "처"), recipient)
         if agent := _agent(sentence, start, end):
             sentence.state("relation", agent, relation, subject)
@@ -142,13 +142,14 @@ def _idiom(sentence: Sentence, start: int, end: int) -> tuple[Mention, Mention] 
     return (predicate(noun), target) if fits else None
 
 
-def _party(sentence: Sentence, start: int, end: int, particles: tuple[str, ...]) -> Mention | None:
-    """The X of "X에 납품한다" and of "X에서 구매한다"."""
-    match = None if sentence.units[end].mood else _PARTY.search(sentence.codes, start, end)
-    if match is None:
-        return None
-    body, particle = sentence.units[match.start() : match.end()]
-    return body.name if particle.text in particles and body.broad not in (LAW, PLACE) else None
+def _parties(sentence: Sentence, start: int, end: int, particles: tuple[str, ...]) -> list[Mention]:
+    """The X of "X에 납품한다" and of "X에서 구매한다". Only what is exported goes to a place."""
+    verb = sentence.units[end]
+    match = None if verb.mood else _PARTY.search(sentence.codes, start, end)
+    if match is None or sentence.units[match.end(1)].text not in particles:
+        return []
+    excluded = (LAW,) if verb.text == "수출" else (LAW, PLACE)
+    return [it.name for it in sentence.listed(match, 1) if it.name and it.broad not in excluded]
 
 
 def _agent(sentence: Sentence, start: int, end: int) -> Mention | None:

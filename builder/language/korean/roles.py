@@ -15,7 +15,9 @@ _ATTRIBUTE = re.compile(r"(?:^|(?<=J))&?a?(?:([PECT])g)?([CTn])[ts](?:a?([PEQ])T
 _ROLE = re.compile(r"([PE])g?([CTn])(?:yM)?&?([PE])(?=T?[tsowx&y])")  # X의 자회사인 Y
 # Y는 X의 자회사이다; Y는 X의 아들로 태어났다; Y는 대한민국의 배우, 가수이다
 _ROLE_AFTER = re.compile(r"a?([PE])t[^ts]{0,20}?([PE])gn?([CT])(?:(?:(?<=T)&[CT]){0,4}y[FJ]|r[FJ])")
-_BELONGING = re.compile(r"([PE])([Cn])g?[CT]?(?:([PE])(?=T?[tsowx&y])|y[FJ]|r&)")  # X 소속 Y; X 산하의 기관이다
+_BELONGING = re.compile(
+    r"([PE])([Cn])g?[CT]?(?:([PE])(?=T?[tsowx&y])|y[FJ]|(?<=[Cn])r|r&)"
+)  # X 소속 Y; X 산하의 기관이다
 _RELATIVE = re.compile(r"(?<![&wg])([PE])(?:(?<=P)T)?([sl])(?:[Qn]l?)?(M)[Qn]?([PECT])(?=[tsoywxlr&])")  # X가 개발한 Y
 _HOLDING = re.compile(r"([EC])l((?:[EC][&w]){0,8}[EC])e?sF-?")  # X에는 Y가 탑재되어 있다
 _BASED_ON = re.compile(r"t([EC])o(n)rF-?$")  # Y를 기반으로 한다
