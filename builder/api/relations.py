@@ -4,22 +4,20 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from builder.checks import check_counts
 from builder.documents.text import one_line
 from builder.errors import InputError
 from builder.graph.writer import writing
 from builder.llm.prompt import TEMPLATE
 from builder.pipeline import relations
-from builder.pipeline.amend import amend_again
 from builder.store import jobs
-from builder.store.documents import Documents
 from builder.store.jobs import Job
-from builder.store.relations import PassTables, Pause
+from builder.store.relations import Backlog, PassTables, Pause
 
 if TYPE_CHECKING:
     from builder.api.collection import Collection
 
-_LONGEST_MODEL_NAME, _LARGEST_BUDGET = 200, 10**15
-_CLEARED_AT_ONCE = 500
+_LONGEST_MODEL_NAME = 200
 
 
 class RelationStatus(Struct, frozen=True, kw_only=True):
@@ -52,7 +50,7 @@ class Relations:
             tables, chunks = PassTables(view.connection, self._id), view.collection.chunks
             if not (state := tables.get()):
                 return RelationStatus(available=available, model=self._settings.llm_model, remaining=chunks)
-            remaining, failed, error = tables.backlog() if state.cursor is None else (chunks, 0, "")
+            backlog = tables.backlog() if state.cursor is None else Backlog(chunks)
         return RelationStatus(
             available=available,
             model=state.model,
@@ -61,11 +59,11 @@ class Relations:
             prompt_tokens=state.prompt_tokens,
             completion_tokens=state.completion_tokens,
             calls=state.calls,
-            done=chunks - remaining,
-            remaining=remaining,
-            failed=failed,
+            done=chunks - backlog.remaining,
+            remaining=backlog.remaining,
+            failed=backlog.failed,
             paused=state.paused,
-            error=error,
+            error=backlog.error,
         )
 
     def models(self) -> list[str]:
@@ -79,17 +77,18 @@ class Relations:
         self, *, model: str | None = None, automatic: bool | None = None, budget: int | None = None
     ) -> RelationStatus:
         """Changes what is given. With `automatic`, every build is followed by this pass. A budget of 0 is none."""
-        if budget is not None and not 0 <= budget <= _LARGEST_BUDGET:
-            raise InputError("a budget is a number of tokens, or 0 for no limit")
+        check_counts(budget=budget)
         with writing(self._database, self._id) as writer:
             tables = PassTables(writer.connection, self._id)
             state, chosen = tables.get(), self._model(tables, model)
             if not state or state.model != chosen:
                 tables.choose(chosen, TEMPLATE)
             if automatic is not None:
-                tables.change(automatic=int(automatic), **({"paused": ""} if automatic else {}))
+                tables.change(automatic=int(automatic))
             if budget is not None:
-                tables.change(budget=budget, **({"paused": ""} if state and state.paused == "budget" else {}))
+                tables.change(budget=budget)
+            if automatic or (budget is not None and state and state.paused == "budget"):
+                tables.change(paused="")
         return self.status()
 
     def build(self, *, wait: bool = True) -> Job:
@@ -114,15 +113,7 @@ class Relations:
     def clear(self, *, wait: bool = True) -> None:
         """Turns the pass off and takes its relations out of the graph. The replies stay recorded, for `build`."""
         with writing(self._database, self._id) as writer:
-            tables, stored = PassTables(writer.connection, self._id), Documents(writer.connection, self._id)
-            if not (state := tables.get()):
-                return
-            tables.choose(*state.reader)
-            tables.change(automatic=0, requested=0, paused="")
-            page = stored.page("", _CLEARED_AT_ONCE) if tables.deactivate() else []
-            while page:
-                writer.apply(amend_again(writer, [document.name for document in page]))
-                page = stored.page(page[-1].name, _CLEARED_AT_ONCE)
+            relations.clear(writer)
             jobs.cancel(writer.connection, self._id, "relations")
         self._collection.follow_up(wait=wait)
 

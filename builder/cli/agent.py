@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from builder import Collection
     from builder.query.golden.run import Tally
 
+_QUERY_BYTES = 4 * MAX_QUERY_LENGTH
 _MEDIA_TYPES = {
     "json": "application/sparql-results+json",
     "xml": "application/sparql-results+xml",
@@ -45,13 +46,16 @@ def _echo_lines(text: str, *, indent: str = "", err: bool = False) -> None:
         click.echo(indent + printable(line), err=err)
 
 
-def _query(query: str | None, file: TextIO | None) -> str:
+def _query(query: str | None, file: BinaryIO | None) -> str:
+    from builder.documents.decoding import decode
+
     if (query is None) == (file is None):
         raise click.UsageError("give either a QUERY or --file")
-    try:
-        return file.read(MAX_QUERY_LENGTH + 1) if file else query or ""
-    except UnicodeError as error:
-        raise click.ClickException("the query's file is not UTF-8: save it in that encoding") from error
+    if file is None:
+        return query or ""
+    if len(content := file.read(_QUERY_BYTES + 1)) > _QUERY_BYTES:
+        raise click.ClickException(f"a query has at most {MAX_QUERY_LENGTH:,} characters")
+    return decode(content)
 
 
 def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -60,9 +64,7 @@ def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, 
     return dict(pair.split("=", 1) for pair in given)
 
 
-file_option = click.option(
-    "--file", type=click.File(encoding="utf-8-sig"), help="Read the query from here; - is stdin."
-)
+file_option = click.option("--file", type=click.File("rb"), help="Read the query from here; - is stdin.")
 
 
 @click.command()
@@ -105,7 +107,7 @@ def ontology(arguments: tuple[str, ...], describe: bool, budget: int, hops: int,
 def sparql(
     name: str,
     query: str | None,
-    file: TextIO | None,
+    file: BinaryIO | None,
     texts: dict[str, str],
     terms: dict[str, str],
     limit: int,
@@ -145,7 +147,7 @@ def example() -> None:
 @click.argument("query", required=False)
 @file_option
 @click.option("--author", default="", help="Who checked it. By default, your user name.")
-def add_example(name: str, question: str, query: str | None, file: TextIO | None, author: str) -> None:
+def add_example(name: str, question: str, query: str | None, file: BinaryIO | None, author: str) -> None:
     """Save a question's query, in place of any earlier one, and print its id."""
     click.echo(open_collection(name).agent.save_example(question, _query(query, file), author=author).id)
 

@@ -2,8 +2,9 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from queue import Empty, SimpleQueue
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from msgspec import Struct
 
@@ -22,6 +23,10 @@ class Result(Struct, frozen=True):
     claims: list[Claim] = []
     error: str = ""
 
+    @property
+    def tokens(self) -> int:
+        return self.reply.prompt_tokens + self.reply.completion_tokens if self.reply else 0
+
 
 def most_tokens(question: str) -> int:
     """What a call can cost at worst: no tokenizer makes more than a token of a byte."""
@@ -38,42 +43,52 @@ def ask(
     The first call goes alone. Its time says how many can queue at a server that takes one at a time, and still be
     answered within `patience`. If the server fails as a whole, the calls under way are collected before it raises.
     """
-    waiting, reserved = list(questions)[::-1], dict[int, int]()
-    results: SimpleQueue[Result | Exception] = SimpleQueue()
-    at_once, running, began, outage = 0, 0, time.monotonic(), None
+    waiting, began = deque(questions), time.monotonic()
+    reserved: dict[Future[Result], int] = {}
+    at_once = 0
+    outage: BaseException | None = None
     while True:
         is_open = go_on() and not outage and time.monotonic() - began < _STARTING_SECONDS
-        while is_open and waiting and running < max(at_once, 1):
-            if (cost := most_tokens(questions[key := waiting[-1]])) > tokens:
+        while is_open and waiting and len(reserved) < max(at_once, 1):
+            if (cost := most_tokens(questions[waiting[0]])) > tokens - sum(reserved.values()):
                 break
-            reserved[waiting.pop()], tokens, running = cost, tokens - cost, running + 1
-            # Daemons, because a pool would hold up the process's exit for a server that never answers.
-            threading.Thread(target=_call, args=(client, key, questions[key], results), daemon=True).start()
-        if not running:
+            key = waiting.popleft()
+            reserved[_start(client, key, questions[key])] = cost
+        if not reserved:
             break
-        try:
-            result = results.get(timeout=0.1)
-        except Empty:
-            continue
-        running -= 1
-        at_once = at_once or max(1, int(min(MOST_AT_ONCE, patience / 3 / (time.monotonic() - began + 1e-3))))
-        if isinstance(result, Exception):
-            outage = result
-            continue
-        tokens += reserved[result.key] - (it.prompt_tokens + it.completion_tokens if (it := result.reply) else 0)
-        yield result
+        for call in wait(reserved, 0.1, FIRST_COMPLETED).done:
+            del reserved[call]
+            at_once = at_once or _how_many(patience, time.monotonic() - began)
+            if error := call.exception():
+                outage = error
+            else:
+                tokens -= call.result().tokens
+                yield call.result()
     if outage:
         raise outage
 
 
-def _call(client: Client, key: int, question: str, results: SimpleQueue[Result | Exception]) -> None:
+def _how_many(patience: float, seconds_a_call: float) -> int:
+    """So that the last of a queue is answered in a third of the time that it may take."""
+    return max(1, min(MOST_AT_ONCE, int(patience / 3 / max(seconds_a_call, 0.001))))
+
+
+def _start(client: Client, key: int, question: str) -> Future[Result]:
+    """On a daemon thread, because an executor would hold up the process's exit for a server that never answers."""
     messages = [Message("system", prompt.INSTRUCTIONS), Message("user", question)]
-    try:
-        results.put(_read(key, client.complete(messages, max_tokens=prompt.MAX_REPLY_TOKENS, schema=prompt.SCHEMA)))
-    except NoReplyError as error:
-        results.put(Result(key, error=str(error)))
-    except Exception as error:
-        results.put(error)
+    call: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            reply = client.complete(messages, max_tokens=prompt.MAX_REPLY_TOKENS, schema=prompt.SCHEMA)
+            call.set_result(_read(key, reply))
+        except NoReplyError as error:
+            call.set_result(Result(key, error=str(error)))
+        except Exception as error:
+            call.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return call
 
 
 def _read(key: int, reply: Reply) -> Result:

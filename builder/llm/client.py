@@ -4,9 +4,11 @@ The official client is not used: it sends a request again after a timeout, which
 a reply's size nor a trickle.
 """
 
+import ssl
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
 from typing import Literal, TypeVar
 
 import httpx2
@@ -59,6 +61,7 @@ class Client:
         self._http = httpx2.Client(
             headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
             timeout=httpx2.Timeout(self._seconds, connect=min(self._seconds, _CONNECT_SECONDS)),
+            verify=_tls(),
         )
 
     def __enter__(self) -> "Client":
@@ -182,6 +185,12 @@ class Client:
     def _quoted(self, said: str) -> str:
         """A server's words for an error message. Some repeat the key."""
         return " ".join(clean(said.replace(self._key, "***") if self._key else said)[:300].split())
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """Reading the certificates costs more than a call to a local model does."""
+    return httpx2.create_ssl_context()
 
 
 def _text(response: httpx2.Response) -> str:

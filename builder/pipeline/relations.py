@@ -17,16 +17,17 @@ from builder.pipeline.work import Outcome, Work
 from builder.settings import Settings
 from builder.store import collections, relations
 from builder.store.documents import Documents
-from builder.store.relations import Pass, PassTables
+from builder.store.relations import Pass, PassTables, Reader
 from builder.store.view import GraphView
 
 if TYPE_CHECKING:
     from builder.llm.calls import Result
 
-BATCH_CHUNKS, SCANNED_CHUNKS = 64, 2000
+BATCH_CHUNKS = 64
 FAILURES_IN_A_ROW = 8
 """After so many, the fault is not the chunks', and going on would only spend tokens."""
 _OFFERED_NAMES = 60
+_AMENDED_AT_ONCE = 500
 
 
 def due(connection: Connection, settings: Settings) -> list[int]:
@@ -38,13 +39,22 @@ def cancel(connection: Connection, collection: int) -> None:
         PassTables(connection, collection).change(requested=0, paused="cancelled")
 
 
+def clear(writer: Writer) -> None:
+    """Turns the pass off, and takes what it found out of the graph."""
+    tables = PassTables(writer.connection, writer.collection.id)
+    if state := tables.get():
+        tables.choose(*state.reader)
+        tables.change(automatic=0, requested=0, paused="")
+        _amend(writer, tables.deactivate())
+
+
 def step(work: Work) -> Outcome:
     with writing(work.database, work.collection) as writer:
         tables = PassTables(writer.connection, work.collection)
         if not (state := tables.get()) or not state.is_wanted:
             return Outcome.DONE
         if state.cursor is not None:
-            texts = tables.texts_after(state.cursor, SCANNED_CHUNKS)
+            texts = tables.texts_after(state.cursor)
             tables.catch_up(state.reader, texts)
             tables.change(cursor=max(texts, default=None))
             return Outcome.MORE
@@ -59,9 +69,9 @@ def step(work: Work) -> Outcome:
     return Outcome.MORE
 
 
-def _reader(state: Pass) -> tuple[str, int]:
+def _reader(state: Pass) -> Reader:
     """After an upgrade new chunks get the new prompt, and old ones are asked again only when somebody says so."""
-    return state.model, prompt.TEMPLATE
+    return Reader(state.model, prompt.TEMPLATE)
 
 
 def _questions(work: Work, batch: dict[int, int]) -> dict[int, str]:
@@ -76,8 +86,8 @@ def _questions(work: Work, batch: dict[int, int]) -> dict[int, str]:
                 names = {it.spelling: it.name for it in offered_names(units[chunk].evidence, text)[:_OFFERED_NAMES]}
                 questions[digest] = prompt.question(text, list(names), predicates.for_chunk(text, names.values()))
         stage = work.job.stages.get("relations")
-        remaining, failed, _ = PassTables(connection, work.collection).backlog()
-        work.advance("relations", total=(stage.done if stage else 0) + remaining - failed)
+        backlog = PassTables(connection, work.collection).backlog()
+        work.advance("relations", total=(stage.done if stage else 0) + backlog.remaining - backlog.failed)
     return questions
 
 
@@ -128,6 +138,12 @@ def _commit(work: Work, asked: Pass, result: "Result") -> Pass:
 
 def _apply(writer: Writer, state: Pass, digests: Collection[int]) -> int:
     amended = PassTables(writer.connection, state.collection).activate(_reader(state), digests)
-    chunks = Documents(writer.connection, state.collection).chunks(amended)
-    writer.apply(amend_again(writer, {chunk.document for chunk in chunks.values()}, amended))
+    _amend(writer, amended)
     return len(amended)
+
+
+def _amend(writer: Writer, chunks: list[int]) -> None:
+    stored = Documents(writer.connection, writer.collection.id)
+    for start in range(0, len(chunks), _AMENDED_AT_ONCE):
+        page = stored.chunks(chunks[start : start + _AMENDED_AT_ONCE])
+        writer.apply(amend_again(writer, {chunk.document for chunk in page.values()}, page))

@@ -8,7 +8,7 @@ from msgspec import Struct
 from pyoxigraph import RdfFormat, parse
 from xxhash import xxh3_64_hexdigest
 
-from builder.rdf.registry import PREFIXES
+from builder.rdf.registry import PREFIXES, registry_graph
 from builder.rdf.triples import LABEL, TYPE, Vocabulary
 from builder.store import registry
 from builder.store.view import GraphView
@@ -32,6 +32,10 @@ def registry_digest(view: GraphView) -> str:
 
 def metrics_of(view: GraphView) -> list[Metric]:
     return _metrics(_stored(view), view.collection.domain)
+
+
+def in_registry(view: GraphView, iri: str) -> bool:
+    return iri == registry_graph(view.collection).value or f"<{iri}>" in _stored(view)
 
 
 def _stored(view: GraphView) -> str:

@@ -5,6 +5,7 @@ is made from hard links to the last, so it costs what changed, a crash leaves on
 """
 
 import fcntl
+import logging
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -19,12 +20,14 @@ from builder.store import changes
 from builder.store.changes import Change, Mark
 from builder.store.view import GraphView
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when the triples of a node or the features of a term change, so that old copies are dropped."""
 
 OpenView = Callable[[], AbstractContextManager[GraphView]]
 Write = Callable[[GraphView, Change, Path | None, Path], None]
 """Takes the snapshot, the change, the state that it applies to (if there is one) and the folder to create."""
+
+log = logging.getLogger(__name__)
 
 
 class Replica:
@@ -52,10 +55,10 @@ class Replica:
                 raise UnavailableError(f"cannot write the cache ({error}); ONTOBUILD_CACHE names its folder") from error
             yield view, state
 
-    def discard(self, state: Path) -> UnavailableError:
-        """Deletes a state that cannot be read, and returns the error to raise."""
+    def discard(self, state: Path) -> None:
+        """Deletes a state that cannot be read, so that it is made again."""
+        log.warning("the cache in %s cannot be read, and is made again", self._folder)
         shutil.rmtree(state, ignore_errors=True)
-        return UnavailableError(f"the cache in {self._folder} was damaged and has been dropped: try again")
 
     def _state(self, view: GraphView) -> Path:
         mark = changes.mark(view.connection, view.collection)
@@ -71,9 +74,10 @@ class Replica:
             self._write(view, _since(view, base), base, draft)
         except BaseException as error:
             shutil.rmtree(draft, ignore_errors=True)
-            if base and isinstance(error, OSError | RuntimeError):  # Oxigraph reports damage as either.
-                raise self.discard(base) from error
-            raise
+            if not (base and isinstance(error, OSError | RuntimeError)):  # Oxigraph reports damage as either.
+                raise
+            self.discard(base)
+            self._write(view, Change(everything=True), None, draft)
         return draft.rename(state)
 
     def _tidy(self) -> None:

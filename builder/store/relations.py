@@ -6,7 +6,7 @@ chunk whose active reply is not from the chosen model and template is in `unread
 
 import time
 from collections.abc import Collection, Mapping
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from sqlalchemy import (
@@ -38,7 +38,7 @@ from builder.store.tables import Key, chunks, metadata, names, required
 from builder.store.view import GraphView
 
 ATTEMPTS, RETRY_SECONDS = 3, 300
-SCAN_START = -1
+SCAN_START, SCANNED_CHUNKS = -1, 2000
 
 Pause = Literal["", "cancelled", "budget"]
 
@@ -84,6 +84,21 @@ unread = Table(
 )
 
 
+class Reader(NamedTuple):
+    """What a reply depends on, beside the text."""
+
+    model: str
+    template: int
+
+
+class Backlog(NamedTuple):
+    remaining: int
+    failed: int = 0
+    """Of those that remain."""
+    error: str = ""
+    """Why one of them failed."""
+
+
 class Pass(Struct, frozen=True):
     collection: int
     model: str
@@ -99,8 +114,8 @@ class Pass(Struct, frozen=True):
     calls: int
 
     @property
-    def reader(self) -> tuple[str, int]:
-        return self.model, self.template
+    def reader(self) -> Reader:
+        return Reader(self.model, self.template)
 
     @property
     def is_wanted(self) -> bool:
@@ -112,10 +127,6 @@ class Property(Struct, frozen=True, gc=False):
     label: str
     mentions: int
     confirmed: bool
-
-
-def digest_of(text: str) -> int:
-    return unit_id(text)
 
 
 def amendments(connection: Connection, collection: int) -> tuple[bool, bool]:
@@ -172,13 +183,13 @@ class PassTables:
         more = {"prompt_tokens": prompt_tokens, "completion_tokens": completion_tokens, "calls": 1}
         self.change(**{name: passes.c[name] + by for name, by in more.items()})
 
-    def texts_after(self, cursor: int, limit: int) -> dict[int, str]:
+    def texts_after(self, cursor: int) -> dict[int, str]:
         query = select(chunks.c.id, chunks.c.text).where(chunks.c.collection == self._collection, chunks.c.id > cursor)
-        return dict(self._connection.execute(query.order_by(chunks.c.id).limit(limit)).all())
+        return dict(self._connection.execute(query.order_by(chunks.c.id).limit(SCANNED_CHUNKS)).all())
 
-    def catch_up(self, reader: tuple[str, int], texts: Mapping[int, str]) -> dict[int, bytes]:
+    def catch_up(self, reader: Reader, texts: Mapping[int, str]) -> dict[int, bytes]:
         """Queues the chunks that this model and template have not read. Returns each chunk's active claims."""
-        digests = {chunk: digest_of(text) for chunk, text in texts.items()}
+        digests = {chunk: unit_id(text) for chunk, text in texts.items()}
         rows = self._replies.fetch(
             "digest model template claims", "digest active", {(it, 1) for it in digests.values()}
         )
@@ -193,26 +204,33 @@ class PassTables:
         query = select(unread.c.digest, unread.c.chunk).where(self._own_unread, _ready())
         return dict(self._connection.execute(query.order_by(unread.c.attempts, unread.c.chunk).limit(limit)).all())
 
-    def recorded(self, reader: tuple[str, int], digests: Collection[int]) -> set[int]:
+    def recorded(self, reader: Reader, digests: Collection[int]) -> set[int]:
         rows = self._replies.fetch("digest", "digest model template", [(digest, *reader) for digest in digests])
         return {digest for (digest,) in rows}
 
-    def record(self, reader: tuple[str, int], digest: int, claims: bytes) -> None:
+    def record(self, reader: Reader, digest: int, claims: bytes) -> None:
         if not self.recorded(reader, [digest]):
             self._replies.insert("digest model template active claims", [(digest, *reader, 0, claims)])
 
-    def activate(self, reader: tuple[str, int], digests: Collection[int]) -> list[int]:
+    def activate(self, reader: Reader, digests: Collection[int]) -> list[int]:
         """Puts recorded replies in force, and returns the chunks that they amend."""
-        chosen = (replies.c.model == reader[0]) & (replies.c.template == reader[1])
+        chosen = (replies.c.model == reader.model) & (replies.c.template == reader.template)
         kin = update(replies).where(replies.c.collection == self._collection, replies.c.digest.in_(digests))
         self._connection.execute(kin.values(active=case((chosen, 1), else_=0)))
         amended = [chunk for (chunk,) in self._unread.fetch("chunk", "digest", digests)]
         self._unread.delete("chunk", amended)
         return amended
 
-    def deactivate(self) -> bool:
+    def deactivate(self) -> list[int]:
+        """Takes every reply out of force, and returns the chunks that they amended. Only a text gives its digest."""
         active = update(replies).where(replies.c.collection == self._collection, replies.c.active == 1)
-        return bool(self._connection.execute(active.values(active=0)).rowcount)
+        digests = set(self._connection.scalars(active.values(active=0).returning(replies.c.digest)))
+        amended: list[int] = []
+        cursor = SCAN_START
+        while digests and (texts := self.texts_after(cursor)):
+            amended += (chunk for chunk, text in texts.items() if unit_id(text) in digests)
+            cursor = max(texts)
+        return amended
 
     def fail(self, digest: int, error: str) -> None:
         values = {"attempts": unread.c.attempts + 1, "retry_at": time.time() + RETRY_SECONDS, "error": error}
@@ -222,9 +240,7 @@ class PassTables:
         failed = update(unread).where(self._own_unread, unread.c.attempts > 0)
         self._connection.execute(failed.values(attempts=1, retry_at=0, error=""))
 
-    def backlog(self) -> tuple[int, int, str]:
-        """How many chunks are unread, how many of those have failed, and why one did."""
+    def backlog(self) -> Backlog:
         failed = func.count(func.nullif(unread.c.error, ""))
         query = select(func.count(), failed, func.coalesce(func.max(unread.c.error), "")).where(self._own_unread)
-        remaining, failures, error = self._connection.execute(query).one()
-        return remaining, failures, error
+        return Backlog(*self._connection.execute(query).one())

@@ -76,7 +76,7 @@ def test_a_zero_is_never_given_as_a_sure_number(fixed_shop):
     assert answer.status == "empty" and answer.text.startswith("The query matched nothing")
 
 
-@pytest.mark.parametrize("made_up", [":p:buyer", "<urn:other:buyer>", "<>"])
+@pytest.mark.parametrize("made_up", [":p:buyer", "<urn:other:buyer>", "schema:buyer", "ops:buyer", "<>"])
 def test_a_made_up_term_fails_even_when_rows_come_back(fixed_shop, made_up):
     query = "SELECT (COUNT(?c) AS ?n) {{ ?c a :customer FILTER NOT EXISTS {{ [] {} ?c }} }}"
     answer, _ = ask(fixed_shop, "Who never came?", plan(), query.format(made_up), query.format(":p:customer"))

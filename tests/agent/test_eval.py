@@ -123,14 +123,16 @@ def test_the_command_asks_the_model_and_reports_by_kind(shop, tmp_path, cli, mon
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.toml", '\ufeff[[case]]\r\nquestion = "Q"\r\nnumber = 12345678901234567.89\r\n'),
-        ("a.jsonl", '\ufeff\r\n{"question": "Q", "number": 12345678901234567.89}\r\n\r\n'),
-        ("a.json", '[\n {"question": "Q", "number": "12345678901234567.89"}\n]'),
+        ("a.toml", '[[case]]\r\nquestion = "매출은 얼마인가?"\r\nnumber = 12345678901234567.89\r\n'),
+        ("a.jsonl", '\r\n{"question": "매출은 얼마인가?", "number": 12345678901234567.89}\r\n\r\n'),
+        ("a.json", '[\n {"question": "매출은 얼마인가?", "number": "12345678901234567.89"}\n]'),
     ],
 )
-def test_files_keep_every_digit(tmp_path, name, content):
-    (tmp_path / name).write_bytes(content.encode())
-    assert [str(case.number) for case in read_cases(tmp_path / name)] == ["12345678901234567.89"]
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp949"])
+def test_files_keep_every_digit(tmp_path, name, content, encoding):
+    (tmp_path / name).write_bytes(content.encode(encoding))
+    (case,) = read_cases(tmp_path / name)
+    assert (case.question, str(case.number)) == ("매출은 얼마인가?", "12345678901234567.89")
 
 
 @pytest.mark.parametrize(
@@ -147,7 +149,7 @@ def test_files_keep_every_digit(tmp_path, name, content):
         ("a.json", b"[" * 100_000, "recursion"),
         ("a.toml", b'[[cases]]\nquestion = "Q"', r"only \[\[case\]\]"),
         ("a.toml", b'[[case]]\nquestion\xc2\xa0= "Q"', "invisible character U.00A0"),
-        ("a.toml", b"\xff\xfe[\0", "not UTF-8"),
+        ("a.toml", b"\xff\xfe[\0[", "not UTF-8"),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pyoxigraph import RdfFormat, parse
 
-from builder import Builder, UnavailableError
+from builder import Builder
 from builder.graph.decisions.actions import Define, Hide, Merge, Rename
-from builder.query.sparql import store
+from builder.query.sparql import pool, store
 from tests.agent.shop import CONTRACT, confirm, declare, execute, names, open_shop
 from tests.graphs import export
 
@@ -20,7 +20,7 @@ TEXTS = [
     "Norvik makes heat pumps.",
     "A heat pump is a machine.",
     "누리온텍은 냉각펌프를 만든다.",
-    "Halden sells lamps.",
+    "Halden is a supplier. Halden sells lamps.",
 ]
 
 
@@ -76,6 +76,19 @@ def test_the_store_equals_the_export_after_every_change(builder, tmp_path, loads
     assert len(list((shop.cache / "sparql").glob("*-*"))) == 1
 
 
+def test_a_names_link_to_its_row_follows_the_row(shop, tmp_path, loads):
+    shop.add_text("a", "Arden is a supplier.")
+    for script, linked in (
+        ("", []),
+        ("INSERT INTO supplier VALUES (3, 'Arden', 'Wales')", [("Wales",)]),
+        ("UPDATE supplier SET name = 'Arley' WHERE id = 3", []),
+    ):
+        execute(tmp_path / "shop.db", script)
+        shop.sources.ingest(reset_watermark=True)
+        assert shop.agent.sparql("SELECT ?c { :arden owl:sameAs/:p:country ?c }").values() == linked
+    assert len(loads) == 1
+
+
 def test_a_new_process_starts_from_the_saved_store(shop, tmp_path, loads):
     shop.agent.sparql(COUNT)
     add_customer(shop, tmp_path, 8)
@@ -118,15 +131,17 @@ def test_a_deleted_cache_is_made_again(shop):
 
 
 @pytest.mark.parametrize("changed", [False, True])
-def test_a_damaged_store_is_dropped(shop, tmp_path, changed):
-    shop.agent.sparql(COUNT)
-    for path in list((shop.cache / "sparql").glob("*/*.sst")):
+def test_a_damaged_cache_is_made_again_in_the_same_call(shop, tmp_path, changed):
+    shop.agent.sparql(COUNT), shop.agent.search_ontology("order")
+    for path in [*shop.cache.glob("sparql/*/*.sst"), *shop.cache.glob("terms/*/*/*")]:
         path.unlink()
     if changed:
         add_customer(shop, tmp_path, 8)
-    with pytest.raises(UnavailableError, match="damaged"):
-        shop.agent.sparql(COUNT)
-    assert shop.agent.sparql(COUNT).values() == [(7 + changed,)]
+    pool.close()
+    with Builder() as other:
+        agent = other.collection("shop").agent
+        assert agent.sparql(COUNT).values() == [(7 + changed,)]
+        assert ":order" in names(agent.search_ontology("order"))
 
 
 def test_slices_follow_the_feed_and_equal_a_fresh_index(builder, tmp_path):

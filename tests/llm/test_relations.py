@@ -82,6 +82,22 @@ def test_it_is_off_until_asked_and_then_pays_once_for_each_text(database_url, ll
         assert (export(collection), len(llm.requests)) == (amended, 3)
 
 
+def test_clearing_reads_only_the_documents_that_have_replies(local, monkeypatch):
+    add(local, texts(2))
+    local.relations.build()
+    add(local, texts(5, 2))
+    read, real = [], relations.amend_again
+    monkeypatch.setattr(relations, "amend_again", lambda it, names, only: read.extend(names) or real(it, names, only))
+    local.relations.clear()
+    assert sorted(read) == ["d0", "d1"] and export(local) == export(fresh(local.builder, texts(7)))
+
+
+@pytest.mark.parametrize("budget", [-1, 1.5, 10**30, "10"])
+def test_an_absurd_budget_is_refused(local, budget):
+    with pytest.raises(InputError, match="budget is a whole number"):
+        local.relations.configure(budget=budget)
+
+
 def test_a_relation_names_its_sentence_and_a_person_can_remove_it(local):
     local.add_text("a", TEXT)
     local.relations.build()

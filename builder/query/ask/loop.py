@@ -173,11 +173,14 @@ class _Asking:
 
     def _ambiguities(self, trial: Trial) -> list[str]:
         notes, used = [], {node.id for node in trial.nodes.values()}
+        with self._tools.open_view() as view:  # A name of the text and the row that it is are not namesakes.
+            rows = view.rows.stored.same_as({node.id for found in self._linked.values() for node in found})
+        meant = used | {rows[node] for node in used & rows.keys()}
         texts = [words(token.text) for token in tokens(trial.query) if token.kind == "string"]
         for name, found in self._linked.items():
             taken = ", ".join(self._names.titled(node) for node in found if node.id in used)
-            alike = [node for node in found if node.id not in used and words(node.label) == words(name)]
-            others = list(map(self._names.titled, alike))
+            alike = {rows.get(node.id, node.id): node for node in found if words(node.label) == words(name)}
+            others = [self._names.titled(node) for thing, node in alike.items() if thing not in meant]
             if taken and others:
                 notes.append(f"{name} was taken to be {taken}; the name also fits {', '.join(others)}.")
             elif others[1:] and words(name) in texts:

@@ -10,16 +10,18 @@ from msgspec import Struct
 from builder.language import name_key
 from builder.language.evidence import MAX_NAME_LENGTH, PROPERTY_PREFIX
 from builder.query.ask.counts import mend_counts
+from builder.query.contract import in_registry
 from builder.query.namespace import Namespace
 from builder.query.sparql.guard import uncomputed
 from builder.query.sparql.results import QueryError, Table, Term
 from builder.query.sparql.text import SUBCLASS_OF, Token, iris, replaced, tokens
 from builder.query.toolbox import Toolbox
-from builder.rdf.triples import TYPE, graph_name
+from builder.rdf.triples import PREFIXES, STANDARD, TYPE
 from builder.store.view import Node
 
 _MOST_REPAIRS = 8
 _SEPARATOR = re.compile("[:/#]")
+_DATATYPES = (PREFIXES["xsd"], PREFIXES["unit"])
 _NOTHING = "it matched nothing"
 
 
@@ -31,7 +33,7 @@ class Trial(Struct, frozen=True):
     nodes: dict[str, Node] = {}
     """What the query names, by IRI."""
     unknown: dict[str, str] = {}
-    """IRIs that are neither nodes nor of a standard vocabulary, each with its last part."""
+    """IRIs that the graph never uses, such as `schema:name`, each with its last part."""
 
     @property
     def empty(self) -> bool:
@@ -43,8 +45,6 @@ class Validator:
         self._tools = tools
         with tools.open_view() as view:
             self._names = Namespace(view)
-        standard = [namespace for prefix, namespace in self._names.prefixes.items() if prefix]
-        self._standard = (*standard, f"{graph_name(tools.name).value}:")
 
     def run(self, query: str) -> Trial:
         """Raises UnavailableError if the store is down."""
@@ -55,7 +55,8 @@ class Validator:
         written = self._names.iris_in(query)
         with self._tools.open_view() as view:
             nodes = self._names.nodes(view, written)
-        strange = [iri for iri in written if iri not in nodes and not self._is_standard(iri)]
+            others = [iri for iri in written if iri not in nodes and iri not in STANDARD]
+            strange = [iri for iri in others if not iri.startswith(_DATATYPES) and not in_registry(view, iri)]
         unknown = {iri: unquote(_SEPARATOR.split(iri)[-1])[:MAX_NAME_LENGTH] for iri in strange}
         return Trial(query, table, self._problem(query, table, unknown), nodes, unknown)
 
@@ -70,9 +71,6 @@ class Validator:
                     short = self._names.short
                     return swapped, done + [f"used {short(new)} for {short(old)}" for old, new in swaps.items()]
         return trial, done
-
-    def _is_standard(self, iri: str) -> bool:
-        return iri.startswith(self._standard) and not iri.startswith(self._names.prefixes[""])
 
     def _problem(self, query: str, table: Table, unknown: Mapping[str, str]) -> str:
         # Inside OPTIONAL or NOT EXISTS, a term that does not exist gives a full and wrong result.

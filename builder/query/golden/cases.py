@@ -1,6 +1,5 @@
 """Golden questions, and the files that hold them."""
 
-import io
 import json
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -12,7 +11,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct, field
 
-from builder.errors import InputError
+from builder.documents.decoding import decode
+from builder.errors import InputError, UnreadableError
 from builder.sources.mapping import invisible_hint
 
 MAX_FILE_BYTES = 20_000_000
@@ -90,14 +90,12 @@ def read_cases(path: Path) -> list[Case]:
         if len(content := file.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
             raise InputError(f"{path} is over {MAX_FILE_BYTES // 1_000_000} MB")
     try:
-        text = content.decode("utf-8-sig")
+        text = decode(content)
         entries = _toml(text) if path.suffix.lower() == ".toml" else _json(text)
         cases = [_case(place, entry) for place, entry in entries.items()]
-    except UnicodeError as error:
-        raise InputError(f"{path} is not UTF-8: save it in that encoding") from error
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}{invisible_hint(text)}") from error
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, UnreadableError) as error:
         raise InputError(f"{path}: {error}") from error
     if not cases:
         raise InputError(f"{path} holds no case")
@@ -115,7 +113,7 @@ def _json(text: str) -> dict[str, object]:
     if text.lstrip().startswith("["):
         return _numbered(json.loads(text, parse_float=Decimal))
     entries = {}
-    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
                 entries[f"line {number}"] = json.loads(line, parse_float=Decimal)

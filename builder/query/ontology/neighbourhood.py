@@ -22,7 +22,7 @@ def itself(node: str) -> Edge:
 
 
 class Neighbourhood:
-    """Gathers `worth`: edges of kind declaration, subclass, type, requires, uses or used, and `itself`."""
+    """Gathers `worth`: edges of kind declaration, subclass, type, same_as, requires, uses or used, and `itself`."""
 
     def __init__(self, view: GraphView) -> None:
         self._view = view
@@ -41,6 +41,11 @@ class Neighbourhood:
             self.add_class(node, score * 0.9)
 
     def add_entities(self, scores: Mapping[str, float]) -> None:
+        """A name of the text brings the row that it is, which has the columns."""
+        scores = dict(scores)
+        for name, row in self._view.rows.stored.same_as(scores).items():
+            self._offer([Edge(name, "same_as", "", row)], scores[name])
+            scores.setdefault(row, scores[name])
         for node, score in scores.items():
             self._offer([itself(node)], score)
         for edge in self._view.outgoing(scores, ["type"], _FEW):
@@ -107,9 +112,8 @@ class Neighbourhood:
         chosen = sorted(further, key=lambda node: (-further[node], node))[:_FRONTIER]
         self._declarations(chosen)
         for node in chosen:
-            self._offer(
-                [it for it in self._declared[node] if hops > 1 or it.subject == node], further[node] * 0.5, _SIBLING
-            )
+            declared = [it for it in self._declared[node] if hops > 1 or it.subject == node]
+            self._offer(declared, further[node] * 0.5, _SIBLING)
         if hops > 1:
             for edge in self._view.outgoing(chosen, ["subclass"], _FEW):
                 self._offer([edge], further[edge.subject] * 0.2)

@@ -17,7 +17,7 @@ BUDGET = limits.BUDGET
 _LONGEST_COMMENT = 240
 _ALIASES = 3
 _CHEAPEST_LINE = 4
-_VERBS = {"type": "a", "subclass": "rdfs:subClassOf", "requires": "ops:requires"}
+_VERBS = {"type": "a", "subclass": "rdfs:subClassOf", "same_as": "owl:sameAs", "requires": "ops:requires"}
 _MIXED = " (rows and names from text; only rows have columns)"
 _PIECE = re.compile(r"[a-z]{1,4}|[A-Z]{1,2}|  |[^ ]")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from builder.checks import check_counts
 from builder.documents import clean
-from builder.errors import InputError, NotFoundError
+from builder.errors import InputError, NotFoundError, UnavailableError
 from builder.language import Question, Span, name_key, parse_question
 from builder.language.evidence import PROPERTY_PREFIX
 from builder.query.contract import metrics_of
@@ -98,12 +98,20 @@ class Ontology:
 
     @contextmanager
     def _index(self) -> Iterator[tuple[GraphView, Shelf]]:
-        with self._replica.current() as (view, state):
-            if (loaded := self._loaded) is None or loaded[0] != state:
-                if (shelf := terms.load(state)) is None:
-                    raise self._replica.discard(state)
-                loaded = self._loaded = state, shelf
-            yield view, loaded[1]
+        for _ in range(2):  # The second time, a damaged index has been made again.
+            with self._replica.current() as (view, state):
+                if (shelf := self._load(state)) is not None:
+                    yield view, shelf
+                    return
+                self._replica.discard(state)
+        raise UnavailableError(f"the cache in {state.parent} cannot be read")
+
+    def _load(self, state: Path) -> Shelf | None:
+        if (loaded := self._loaded) and loaded[0] == state:
+            return loaded[1]
+        if (shelf := terms.load(state)) is not None:
+            self._loaded = state, shelf
+        return shelf
 
 
 def _parsed(view: GraphView, text: str) -> Question:

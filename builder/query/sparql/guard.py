@@ -12,6 +12,7 @@ from xxhash import xxh3_128_hexdigest
 
 from builder.checks import check_counts
 from builder.documents import clean
+from builder.errors import UnavailableError
 from builder.query.limits import MAX_QUERY_LENGTH, MAX_ROWS, MAX_SECONDS, MIN_SECONDS, ROWS, SECONDS
 from builder.query.namespace import Namespace
 from builder.query.replica import OpenView, Replica, held
@@ -25,6 +26,10 @@ _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "CREATE", "DROP", "COPY", "MOVE
 _CHANGING = {"NOW", "RAND", "UUID", "STRUUID"}
 _CHARACTER_CLASSES = re.compile(r", \[.*", re.DOTALL)
 _POSITION = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
+
+
+class _DamagedError(UnavailableError):
+    pass
 
 
 class Sparql:
@@ -44,23 +49,12 @@ class Sparql:
         _check(query, limit, timeout)
         query = clean(query).removeprefix("\ufeff")
         query = text.bind(query, parameters) if parameters else query
-        with ExitStack() as holding:
-            # The query holds its state of the store, but no connection to the database: it may wait, and run long.
-            with self._replica.current() as (view, state):
-                holding.enter_context(held(state))
-                namespace = Namespace(view)
-                cautions = _mixed_classes(view, namespace, query)
-            form, variables, cells, truncated = self._evaluate(state, query, namespace.prefixes, limit, timeout)
-        table = Table(
-            form=form,
-            variables=variables,
-            rows=[[Term(*cell) if cell else None for cell in row] for row in cells],
-            truncated=truncated,
-            warnings=[],
-            version=view.collection.version,
-            ms=round((time.perf_counter() - started) * 1000, 1),
-        )
-        table.warnings = [*_cut(table, limit), *uncomputed(query, table), *cautions]
+        try:
+            table = self._evaluate(query, limit, timeout)
+        except _DamagedError:  # The store has been dropped, and this makes it again.
+            table = self._evaluate(query, limit, timeout)
+        table.warnings = [*_cut(table, limit), *uncomputed(query, table), *table.warnings]
+        table.ms = round((time.perf_counter() - started) * 1000, 1)
         return table
 
     def remembered(self, query: str) -> Table:
@@ -75,16 +69,25 @@ class Sparql:
                 path.write_bytes(msgspec.msgpack.encode(table))
         return table
 
-    def _evaluate(self, state: Path, query: str, prefixes: dict[str, str], limit: int, timeout: float) -> pool.Result:
-        with pool.engine() as engine:
+    def _evaluate(self, query: str, limit: int, timeout: float) -> Table:
+        with ExitStack() as holding:
+            # The query holds its state of the store, but no connection to the database: it may wait, and run long.
+            with self._replica.current() as (view, state):
+                holding.enter_context(held(state))
+                namespace, version = Namespace(view), view.collection.version
+                warnings = _mixed_classes(view, namespace, query)
+            engine = holding.enter_context(pool.engine())
             try:
-                return engine.run(state, query, prefixes, limit, timeout)
+                form, variables, cells, truncated = engine.run(state, query, namespace.prefixes, limit, timeout)
             except SyntaxError as error:
                 raise QueryError(_refusal(query, str(error))) from None
             except (RuntimeError, ValueError) as error:
                 raise QueryError(f"the query failed: {error}") from None
             except OSError as error:
-                raise self._replica.discard(state) from error
+                self._replica.discard(state)
+                raise _DamagedError(f"the cache in {state.parent} cannot be read: {error}") from error
+        rows = [[Term(*cell) if cell else None for cell in row] for row in cells]
+        return Table(form=form, variables=variables, rows=rows, truncated=truncated, warnings=warnings, version=version)
 
 
 def uncomputed(query: str, table: Table) -> list[str]:

@@ -76,7 +76,7 @@ class Table(Struct, kw_only=True):
     warnings: list[str]
     version: int
     """Of the collection."""
-    ms: float
+    ms: float = 0.0
 
     def values(self) -> list[tuple[Native, ...]]:
         return [tuple(term.native if term else None for term in row) for row in self.rows]

@@ -7,7 +7,7 @@ from pathlib import Path
 from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, serialize
 
 from builder.rdf.registry import registry_graph, registry_triples
-from builder.rdf.triples import Vocabulary, graph_triples
+from builder.rdf.triples import Vocabulary, graph_triples, node_triples
 from builder.store.changes import Change
 from builder.store.view import GraphView
 
@@ -52,7 +52,7 @@ def _replace(store: Store, view: GraphView, nodes: set[str]) -> None:
         old = {
             quad for node in page for quad in store.quads_for_pattern(vocabulary.iri(node), None, None, DefaultGraph())
         }
-        new = {Quad(*triple) for description in view.describe(page) for triple in vocabulary.triples(description)}
+        new = {Quad(*triple) for triple in node_triples(view, page)}
         # Removals go first: the store keeps numbers by value, so the "1.5" that goes may be the "1.50" that comes.
         for quad in old - new:
             store.remove(quad)
