@@ -2,19 +2,23 @@
 
 import re
 import unicodedata
+from functools import lru_cache
+from itertools import chain
 
 from builder.language.keys import unaccented
 
 _HANGUL_GAP = re.compile(r"(?<=[가-힣])[ ·ㆍ]+(?=[가-힣])")
 _PIECE = re.compile(r"(?=([가-힣]{2}))|([^\W_가-힣]+)")
-_TERM = re.compile(r"(?=([가-힣]{2})[가-힣]*(?!\S))|(?<!\S)([가-힣](?!\S)|\S*[^\s가-힣]\S*)")
+_ASCII_WORD = re.compile("[a-z0-9]+")
+_KOREAN_WORD = re.compile("[가-힣]{2,}")
 _SENTENCE_GAP = re.compile(r"\n+|[.!?。](?<![A-Z\d]\.) ")
 
 
 def grams(text: str) -> list[str]:
     """In order, with repeats. Korean spacing is dropped first, since writers disagree about it."""
-    if not text.isascii():
-        text = _HANGUL_GAP.sub("", unaccented(unicodedata.normalize("NFKC", text).casefold()))
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    text = _HANGUL_GAP.sub("", unaccented(unicodedata.normalize("NFKC", text).casefold()))
     return [pair or word for pair, word in _PIECE.findall(text.lower())]
 
 
@@ -23,7 +27,12 @@ def search_terms(terms: str) -> list[str]:
 
     Kiwi keeps 서프랑크왕국 whole in one sentence and splits it in another. Pairs match either way.
     """
-    return terms.split() if terms.isascii() else [pair or term for pair, term in _TERM.findall(terms)]
+    return terms.split() if terms.isascii() else list(chain.from_iterable(map(_in_pairs, terms.split())))
+
+
+@lru_cache(1 << 16)
+def _in_pairs(term: str) -> tuple[str, ...]:
+    return tuple(term[at : at + 2] for at in range(len(term) - 1)) if _KOREAN_WORD.fullmatch(term) else (term,)
 
 
 def stems(terms: list[str]) -> list[str]:

@@ -142,8 +142,10 @@ class Seeds:
         for channel in ("vector", "lexical"):
             for row in found.keys() & self.found.get(channel, NOTHING).tolist():
                 found[row].append(channel)
+        wanted = np.zeros(self._scope.chunks.rows, bool)
+        wanted[rows] = True
         for role, hits, labels in (("about", self._topic_hits, self._topics), ("names", self._name_hits, self._names)):
-            here = np.isin(hits.rows, rows)
+            here = wanted[hits.rows]
             for place, row in zip(hits.features[here].tolist(), hits.rows[here].tolist(), strict=True):
                 if not {f"about: {labels[place]}", f"{role}: {labels[place]}"}.intersection(found[row]):
                     found[row].append(f"{role}: {labels[place]}")

@@ -56,10 +56,9 @@ class Step:
 def walk(scope: Scope, seeds: Seeds, start: Floats) -> list[Step]:
     best = np.argsort(-start, kind="stable")[:WIDTH].tolist()
     anchors = [Anchor(float(start[at]), (int(seeds.pool.rows[at]),)) for at in best]
-    steps: list[Step] = []
-    while anchors and len(steps) < DEPTH:
+    steps = [Step(scope, seeds, anchors)] if anchors else []
+    while 0 < len(steps) < DEPTH and (anchors := steps[-1].next_anchors()):
         steps.append(Step(scope, seeds, anchors))
-        anchors = steps[-1].next_anchors()
     return steps
 
 

@@ -45,12 +45,6 @@ def chunk_texts(view: GraphView, ids: Collection[int]) -> dict[int, str]:
     return dict(Bulk(view.connection, tables.chunks, collection=view.collection.id).fetch("id text", "id", ids))
 
 
-def change_payload(view: GraphView, version: int) -> bytes:
-    """What the change feed recorded for one version; empty if it is forgotten."""
-    found = Bulk(view.connection, tables.changes, collection=view.collection.id).fetch("payload", "version", [version])
-    return found[0][0] if found else b""
-
-
 def places(view: GraphView, documents: Collection[str], chunks: Collection[int]) -> dict[int, tuple[str, Place]]:
     """For these chunks of these documents, the document's title and the chunk's place in it."""
     rows = Bulk(view.connection, tables.documents, collection=view.collection.id).fetch(

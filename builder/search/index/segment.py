@@ -78,8 +78,10 @@ class Segment(Struct, frozen=True, eq=False):
 
     def ranges(self, keys: Keys) -> tuple[Ints, Ints]:
         """Where each key's postings start, and how many there are."""
-        firsts = self.starts[self.keys.searchsorted(keys)]
-        return firsts, self.starts[self.keys.searchsorted(keys, "right")] - firsts
+        places = self.keys.searchsorted(keys)
+        found = self.keys.take(places, mode="clip") == keys if len(self.keys) else False
+        firsts = self.starts[places]
+        return firsts, self.starts[places + found] - firsts
 
     def payload(self, row: int) -> bytes:
         return self.payloads[self.payload_starts[row] : self.payload_starts[row + 1]].tobytes()
