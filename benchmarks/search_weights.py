@@ -70,7 +70,8 @@ def needed(scope, pool, question):
 
 def trace(scope, question, options):
     """One search's recall, and its walk as arrays over its best COLUMNS chunks."""
-    seeds = engine.seed(scope, engine.checked(question["question"]), options)[2]
+    text = engine.checked(question["question"])
+    seeds = engine.seed(scope, *engine.read(scope, text, options), engine.embedding(scope, text, options)(), options)
     signals, chances = seeds.start()
     steps = walk(scope, seeds, chances)
     pool, mass = ranking.masses(scope, seeds, chances, steps)

@@ -1,5 +1,5 @@
 """Text to unit vectors, with any Sentence Transformers model."""
 
-from builder.embedding.vectors import embed
+from builder.embedding.vectors import Vectors, embed
 
-__all__ = ["embed"]
+__all__ = ["Vectors", "embed"]

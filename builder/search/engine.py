@@ -1,7 +1,10 @@
 """One search, from the question to its result."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
 from builder.documents import clean
-from builder.embedding import embed
+from builder.embedding import Vectors, embed
 from builder.errors import InputError, UnavailableError
 from builder.language import Question, parse_question
 from builder.search.facts import facts, shown
@@ -28,23 +31,25 @@ def checked(question: str) -> str:
 
 
 def search(scope: Scope, question: str, options: Options) -> Result:
-    parsed, links, seeds = seed(scope, question, options)
-    _, chances = seeds.start()
-    steps = walk(scope, seeds, chances) if "graph" in options.channels else []
-    evidence = passages(
-        scope.view, choose(scope, seeds, chances, steps, options.evidence), _terms(parsed), options.length
-    )
+    vector = embedding(scope, question, options)
+    parsed, links = read(scope, question, options)
     lists = listings(scope, question, parsed.spans, links) if "graph" in options.channels else []
     named = _named(scope, outermost(links))
     # What a class takes part in matters only when the question is not about something more particular.
     central = [it for it in named if it.kind == "entity"] or [it for it in named if not lists]
+    found = facts(scope, central, question) if central else []
     pending, failed = unbuilt(scope.view)
+
+    seeds = seed(scope, parsed, links, vector(), options)
+    _, chances = seeds.start()
+    steps = walk(scope, seeds, chances) if "graph" in options.channels else []
+    picks = choose(scope, seeds, chances, steps, options.evidence)
     return Result(
         question=question,
         ms=0.0,
-        evidence=evidence,
+        evidence=passages(scope.view, picks, _terms(parsed), options.length),
         nodes=[shown(label) for label in named],
-        facts=facts(scope, central, question) if central else [],
+        facts=found,
         listings=lists,
         pending=pending,
         failed=failed,
@@ -52,18 +57,35 @@ def search(scope: Scope, question: str, options: Options) -> Result:
     )
 
 
-def seed(scope: Scope, question: str, options: Options) -> tuple[Question, list[Link], Seeds]:
-    """The question as parsed, its links, and what the channels that are on make of them."""
-    channels, model = options.channels, scope.model
-    if set(channels) == {"vector"} and not model:
+def embedding(scope: Scope, question: str, options: Options) -> Callable[[], Vectors | None]:
+    """Call it for the question's vector. The model runs on another core meanwhile, if the graph is to be read."""
+    if set(options.channels) == {"vector"} and not scope.model:
         if scope.view.collection.model:
             raise UnavailableError("the first vectors are still being indexed: use the other channels meanwhile")
         raise InputError(f"{scope.view.collection.name} has no vectors: `ontobuild model` gives it some")
-    parsed = parse_question(question) if set(channels) != {"vector"} or options.length else Question("", [])
-    links = link(scope, question, parsed.spans) if "graph" in channels else []
-    vector = embed(model, [question], query=True)[0] if "vector" in channels and model and scope.chunks.count else None
-    count = max(SEEDS, options.evidence or 0)
-    return parsed, links, Seeds(scope, _terms(parsed) if "lexical" in channels else [], vector, links, count)
+    if not ("vector" in options.channels and scope.model and scope.chunks.count):
+        return lambda: None
+
+    def vector() -> Vectors:
+        return embed(scope.model, [question], query=True).ravel()
+
+    if "graph" not in options.channels:
+        return vector
+    thread = ThreadPoolExecutor(1)
+    running = thread.submit(vector)
+    thread.shutdown(wait=False)
+    return running.result
+
+
+def read(scope: Scope, question: str, options: Options) -> tuple[Question, list[Link]]:
+    needs_terms = set(options.channels) != {"vector"} or options.length
+    parsed = parse_question(question) if needs_terms else Question("", [])
+    return parsed, link(scope, question, parsed.spans) if "graph" in options.channels else []
+
+
+def seed(scope: Scope, parsed: Question, links: list[Link], vector: Vectors | None, options: Options) -> Seeds:
+    terms = _terms(parsed) if "lexical" in options.channels else []
+    return Seeds(scope, terms, vector, links, max(SEEDS, options.evidence or 0))
 
 
 def _terms(parsed: Question) -> list[str]:
