@@ -41,7 +41,7 @@ class Search:
         synthesis: bool = False,
     ) -> Result:
         """The evidence for a question; `Options` explains the keywords. With `synthesis`, the LLM's answer too."""
-        listed = tuple(channels.split(",") if isinstance(channels, str) else channels)
+        listed = tuple(channels.lower().replace(" ", "").split(",") if isinstance(channels, str) else channels)
         options = Options(evidence=evidence, length=length, folder=folder, channels=listed)
         if not synthesis:
             return self._search(question, options)

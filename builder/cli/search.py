@@ -45,7 +45,6 @@ def search(
     name: str,
     question: str | None,
     questions: Path | None,
-    channels: str,
     synthesis: bool,
     as_json: bool,
     **options: Any,
@@ -53,7 +52,6 @@ def search(
     """Find the passages, facts and class members that answer a question."""
     if (question is None) == (questions is None):
         raise click.UsageError("give either a QUESTION or --questions FILE")
-    options["channels"] = [channel.strip() for channel in channels.lower().split(",")]
     collection = open_collection(name)
     if question is not None and not as_json:
         _converse(collection, question, synthesis, options)
