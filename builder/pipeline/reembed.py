@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from builder.batches import batched
 from builder.graph.writer import Writer, writing
 from builder.pipeline import prepare
 from builder.pipeline.work import Outcome, Work
@@ -42,8 +43,8 @@ def step(work: Work) -> Outcome:
         missing = search_vectors.lacking(connection, collection.id, model, STEP_CHUNKS)
         chunks = Documents(connection, collection.id).chunks(missing)
     work.advance("embed", total=collection.chunks)
-    for first in range(0, len(missing), BATCH_CHUNKS):
-        vectors = prepare.embed(work, model, {key: chunks[key].text for key in missing[first : first + BATCH_CHUNKS]})
+    for batch in batched(missing, BATCH_CHUNKS):
+        vectors = prepare.embed(work, model, {key: chunks[key].text for key in batch})
         with writing(work.database, collection.id) as writer:
             if writer.collection.next_model != model:
                 return Outcome.MORE

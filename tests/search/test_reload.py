@@ -96,12 +96,12 @@ def test_if_the_reload_fails_the_next_search_does_it(library, monkeypatch):
     assert results(library) == expected
 
 
-def test_a_refresh_leaves_the_next_search_nothing_to_read(library, monkeypatch):
+def test_a_long_job_leaves_the_next_search_nothing_to_read(library, monkeypatch):
     folder = library.cache / "search"
-    library.search.index.refresh()
+    monkeypatch.setattr("builder.api.collection._LONG_JOB_SECONDS", -1)
+    library.add_text("unsearched", "Basalt is a rock.")
     assert not folder.exists()
     results(library)
     monkeypatch.setattr(follower, "UNSAVED_IDS", 5)
     add(library, LATER)
-    library.search.index.refresh()
     assert cache.load(folder).mark.version == library.status().version

@@ -1,14 +1,14 @@
 """The ways to bring an index to a snapshot's version: by the change feed, by a patch, or by reading everything."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from msgspec.structs import replace
 
+from builder.batches import batched
 from builder.search.index import cache
 from builder.search.index.cache import Index
 from builder.search.index.entries import chunk_entries, label_entries, label_id, touched_nodes
@@ -22,8 +22,6 @@ from builder.store.view import GraphView
 PAGE, PAGES_A_SEGMENT = 2000, 32
 _VERSION_COST = 10
 """In ids. Counting versions too gets the index saved long before the change feed forgets its version."""
-
-T = TypeVar("T")
 
 
 def missed(view: GraphView, index: Index) -> Change:
@@ -51,8 +49,8 @@ def advanced(view: GraphView, index: Index, change: Change, folder: Path | None 
     if not change and view.collection.version == index.mark.version:
         return index
     nodes, largest = touched_nodes(view, index.labels, change.nodes), PAGE * (PAGES_A_SEGMENT if folder else 1)
-    chunks = _parts((chunk_entries(view, ids, index.model) for ids in _batches(change.chunks, PAGE)), folder)
-    labels = _parts((label_entries(view, ids) for ids in _batches(nodes, PAGE)), folder)
+    chunks = _parts((chunk_entries(view, ids, index.model) for ids in batched(change.chunks, PAGE)), folder)
+    labels = _parts((label_entries(view, ids) for ids in batched(nodes, PAGE)), folder)
     return replace(
         index,
         mark=changes.mark(view.connection, view.collection),
@@ -79,15 +77,9 @@ def patched(view: GraphView, index: Index) -> Index | None:
 
 def _parts(pages: Iterable[list[Entry]], folder: Path | None) -> list[Part]:
     parts = []
-    for group in _batches((Part.of(build(page)) for page in pages if page), PAGES_A_SEGMENT):
+    for group in batched((Part.of(build(page)) for page in pages if page), PAGES_A_SEGMENT):
         parts.append(Part.merged(group) if group[1:] else group[0])
         if folder and len(group) == PAGES_A_SEGMENT:
             with suppress(OSError):  # Saved at once, so that memory stays flat however much is read.
                 parts[-1] = cache.save_part(folder, parts[-1])
     return parts
-
-
-def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
