@@ -56,7 +56,8 @@ def main(small: Path, large: Path, parts: tuple[str, ...], keep: str | None, cal
 
     "First" is a case's first call and "warm" the median of the others. Each part starts a new server, on a new copy of
     the collection and its indexes; making those is in the first table. The language model is a mock that answers at
-    once. Vectors are off unless ONTOBUILD_EMBEDDING_MODEL names a model.
+    once. Kept collections are good until the analyser or an index changes.
+    Vectors are off unless ONTOBUILD_EMBEDDING_MODEL names a model.
     """
     with tempfile.TemporaryDirectory() as scratch, LlmServer(inputs.reply) as llm:
         if missing := uncovered(llm.url):

@@ -74,6 +74,8 @@ class Deployment:
         """A copy of the collection as it was built, at the path that its source is known by."""
         shutil.rmtree(self.folder, ignore_errors=True)
         shutil.copytree(self._built, self.folder)
+        with self._opened() as it:
+            it.builder.sweep()  # or a server would do, at its start, what has come due since
         os.sync()  # or the first commit would pay for writing the copy
         yield
         shutil.rmtree(self.folder)

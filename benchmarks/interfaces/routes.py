@@ -1,4 +1,7 @@
-"""HTTP routes, on a server of their own. One that starts a job is timed until the job has ended."""
+"""HTTP routes, on a server of their own. One that starts a job is timed until the job has ended.
+
+A rebuild is the exception: the command times the same job, so here it is only started, and then cancelled.
+"""
 
 import json
 import re
@@ -103,13 +106,17 @@ CASES = Cases(
         Request("DELETE C/examples/$example"),
         Request("DELETE C/documents?id=note.md"),
         Request("POST C/build"),
-        Request("POST C/cancel"),
         Request("PATCH C/sources/shop", '{"paused": false}'),
         Request("PATCH C/relations", '{"budget": $budget}'),
         Request("POST C/relations/build"),
         Request("PUT /api/collections/$new"),
     ],
-    once=[Request("GET C/export"), Request("POST C/rebuild"), Request("DELETE C")],
+    once=[
+        Request("GET C/export?format=ntriples"),
+        Request("POST C/rebuild"),
+        Request("POST C/cancel"),
+        Request("DELETE C"),
+    ],
 )
 
 
@@ -123,8 +130,6 @@ def uncovered(builder: Builder) -> list[str]:
 
 def measure(deployment: Deployment) -> Times:
     with deployment.serving() as client:
-        for job in client.get(f"{_C}/jobs").json()["items"]:  # The server sweeps when it starts.
-            _wait(client, job["id"])
         # Under another author's name, the glossary's decision is a new one in each round.
         decision = client.get(f"{_C}/decisions/export").json() | {"author": "$new"}
         (deployment.folder / "decisions.jsonl").write_text(json.dumps(decision))
@@ -148,7 +153,7 @@ def _send(client: httpx.Client, request: httpx.Request) -> None:
         body = next(response.iter_bytes()) if endless else response.read()
     if response.is_error or b"event: error" in body[-1000:]:
         raise RuntimeError(f"{request.method} {request.url} answered {response.status_code}: {body.decode()}")
-    if response.status_code == httpx.codes.ACCEPTED:
+    if response.status_code == httpx.codes.ACCEPTED and request.url.path != f"{_C}/rebuild":
         _wait(client, response.json().get("job") or response.json()["id"])
 
 
