@@ -7,7 +7,7 @@ import msgspec
 from pyoxigraph import RdfFormat, serialize
 
 from builder.rdf.owl import owl_triples
-from builder.rdf.triples import Vocabulary, graph_triples
+from builder.rdf.triples import Vocabulary, graph_triples, ntriples
 from builder.store.view import Description, Edge, GraphView
 
 Format = Literal["jsonl", "owl", "turtle", "ntriples"]
@@ -27,7 +27,8 @@ def export(view: GraphView, format: Format, out: BinaryIO) -> None:
         case "turtle":
             serialize(graph_triples(view), out, RdfFormat.TURTLE, prefixes=prefixes)
         case "ntriples":
-            serialize(graph_triples(view), out, RdfFormat.N_TRIPLES)
+            for page in view.pages():
+                out.write(ntriples(view, page).encode())
 
 
 def _write_jsonl(view: GraphView, out: BinaryIO) -> None:

@@ -13,11 +13,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from msgspec.structs import replace
-from pyoxigraph import Literal, RdfFormat, Triple, serialize
+from pyoxigraph import Literal
 
 from builder.errors import BuilderError
 from builder.rdf.server import Server
-from builder.rdf.triples import Vocabulary, graph_name, node_triples
+from builder.rdf.triples import Vocabulary, graph_name, ntriples
 from builder.settings import Settings
 from builder.store import changes, collections, mirror, registry
 from builder.store.collections import CollectionRecord
@@ -94,7 +94,7 @@ class Mirror:
             with self._database.read() as connection:
                 view = GraphView(connection, collections.get(connection, self._id))
                 page = next(view.pages(after=self.state.after), [])
-                content = serialize(node_triples(view, page), format=RdfFormat.N_TRIPLES) or b""
+                content = ntriples(view, page).encode()
             if not self.state.after:
                 self._restart()
             if not page:
@@ -114,7 +114,7 @@ class Mirror:
             with self._database.read() as connection:
                 view = GraphView(connection, collections.get(connection, self._id))
                 subjects = " ".join(map(str, map(Vocabulary(view.collection.domain).iri, page)))
-                triples = list(node_triples(view, page))
+                triples = ntriples(view, page)
                 filled = bool(triples) or (self.state.filled and view.counts().triples > 0)
             held = f"GRAPH {self._graph} {{ ?s ?p ?o }}"
             self.state.filled = self.state.filled and filled
@@ -124,14 +124,12 @@ class Mirror:
             self.state.after, self.state.filled = page[-1], filled
             yield len(page)
 
-    def _inserts(self, triples: list[Triple]) -> Iterator[str]:
-        for start in range(0, len(triples), TRIPLES_AN_OPERATION):
-            text = (
-                serialize(triples[start : start + TRIPLES_AN_OPERATION], format=RdfFormat.N_TRIPLES) or b""
-            ).decode()
-            # SPARQL reads \u before it parses. A backslash and a u in users' text must not become such an escape.
-            text = _BACKSLASH.sub(lambda it: "\\\\" + (f"\\u{ord(it[1]):04X}" if it[1] else ""), text)
-            yield f"INSERT DATA {{ GRAPH {self._graph} {{\n{text}}} }}"
+    def _inserts(self, triples: str) -> Iterator[str]:
+        # SPARQL reads \u before it parses. A backslash and a u in users' text must not become such an escape.
+        lines = _BACKSLASH.sub(lambda it: "\\\\" + (f"\\u{ord(it[1]):04X}" if it[1] else ""), triples).split("\n")[:-1]
+        for start in range(0, len(lines), TRIPLES_AN_OPERATION):
+            text = "\n".join(lines[start : start + TRIPLES_AN_OPERATION])
+            yield f"INSERT DATA {{ GRAPH {self._graph} {{\n{text}\n}} }}"
 
     def _send_registry(self) -> None:
         with self._database.read() as connection:

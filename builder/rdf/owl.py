@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from builder.language.evidence import DATATYPE_PREFIX
-from builder.rdf.triples import LABEL, TYPE, Vocabulary, annotations, term
+from builder.rdf.triples import LABEL, TYPE, Vocabulary, term
 from builder.store.view import Description, GraphView
 
 
@@ -27,7 +27,7 @@ def _property(view: GraphView, vocabulary: Vocabulary, description: Description)
     datatypes = [edge.object for edge in description.edges if edge.object.startswith(DATATYPE_PREFIX)]
     holds_values = bool(datatypes) or view.holds_values(description.node)
     yield Triple(subject, TYPE, term("owl:DatatypeProperty" if holds_values else "owl:ObjectProperty"))
-    yield from annotations(subject, description)
+    yield from (it for it in vocabulary.triples(Description(description.node, [])) if it.predicate != TYPE)
     ends = view.nodes({edge.object for edge in description.edges})
     for part in ("domain", "range"):
         classes = [it.object for it in description.edges if it.kind == part and it.object in ends]

@@ -1,8 +1,8 @@
 """The registry as RDF."""
 
-from pyoxigraph import NamedNode, RdfFormat, Triple, parse
+from pyoxigraph import NamedNode, Triple
 
-from builder.rdf.triples import graph_name
+from builder.rdf.triples import graph_name, parsed
 from builder.store import registry
 from builder.store.collections import CollectionRecord
 from builder.store.view import GraphView
@@ -16,4 +16,4 @@ def registry_graph(collection: CollectionRecord) -> NamedNode:
 
 def registry_triples(view: GraphView) -> list[Triple]:
     """As the last sync stored them."""
-    return [quad.triple for quad in parse(registry.triples(view.connection, view.collection.id), RdfFormat.N_TRIPLES)]
+    return list(parsed(registry.triples(view.connection, view.collection.id)))

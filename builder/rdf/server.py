@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import httpx
+import httpx2
 from pyoxigraph import NamedNode
 
 from builder.errors import InputError, UnavailableError
@@ -25,15 +25,15 @@ class MirrorError(UnavailableError):
 class Server:
     def __init__(self, settings: Settings) -> None:
         try:
-            url = httpx.URL(settings.mirror_url)
-        except httpx.InvalidURL:
-            url = httpx.URL()
+            url = httpx2.URL(settings.mirror_url)
+        except httpx2.InvalidURL:
+            url = httpx2.URL()
         if url.scheme not in ("http", "https") or not url.host or "@" in url.path + url.query.decode() + url.fragment:
             raise InputError("ONTOBUILD_MIRROR_URL is not a URL such as http://user:password@host:3030/dataset")
-        scheme = httpx.DigestAuth if settings.mirror_auth == "digest" else httpx.BasicAuth
+        scheme = httpx2.DigestAuth if settings.mirror_auth == "digest" else httpx2.BasicAuth
         self._url = address(settings)
         # Loading the certificates takes longer than a small delta does.
-        self._client = httpx.Client(
+        self._client = httpx2.Client(
             auth=scheme(url.username, url.password) if url.username else None, verify=url.scheme == "https"
         )
         self._stores = list(_STORE_PATHS)
@@ -67,21 +67,21 @@ class Server:
             reply = self._send(
                 "PUT" if replacing else "POST", self._stores[0], WORK_SECONDS, content=ntriples, **request
             )
-            if reply.status_code != httpx.codes.NOT_FOUND or len(self._stores) == 1:
+            if reply.status_code != httpx2.codes.NOT_FOUND or len(self._stores) == 1:
                 self._accepted(reply)
                 return
             del self._stores[0]
 
-    def _send(self, method: str, path: str, seconds: float, **request: Any) -> httpx.Response:
-        timeout = httpx.Timeout(seconds, connect=ANSWER_SECONDS)
+    def _send(self, method: str, path: str, seconds: float, **request: Any) -> httpx2.Response:
+        timeout = httpx2.Timeout(seconds, connect=ANSWER_SECONDS)
         try:
             return self._client.request(method, f"{self._url}/{path}", timeout=timeout, **request)
-        except httpx.TimeoutException:
+        except httpx2.TimeoutException:
             raise MirrorError(f"{self._url} does not answer", silent=True) from None
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             raise MirrorError(f"{self._url} cannot be reached: {error}") from None
 
-    def _accepted(self, reply: httpx.Response) -> httpx.Response:
+    def _accepted(self, reply: httpx2.Response) -> httpx2.Response:
         if reply.status_code in (200, 201, 204):
             return reply
         detail = " ".join(reply.text[:200].split())

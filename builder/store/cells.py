@@ -1,9 +1,9 @@
 """A row's cells are stored as its driver gave them. These turn one into a literal, or into part of an id."""
 
 import re
-from contextlib import suppress
 from datetime import UTC, datetime, time
 from decimal import Decimal
+from functools import lru_cache
 from urllib.parse import quote
 
 from builder.documents.text import clean
@@ -13,6 +13,7 @@ Cell = int | float | str | bytes | datetime | None
 
 _NOT_IN_IDS = re.compile(r"[^A-Za-z0-9._~\-가-힣]+")
 _FLAGS = {"1": "true", "true": "true", "t": "true", "0": "false", "false": "false", "f": "false"}
+_PADDED = re.compile(r"(\.\d*[1-9])0+(?!\d)")
 _LONGEST_EXPONENT = 400
 
 
@@ -22,9 +23,17 @@ def literal(cell: Cell, datatype: str) -> Value:
         return Value(datatype, str(cell))
     text = _text(cell, datatype)
     if datatype not in ("string", "char", "binary"):
-        with suppress(ValueError, ArithmeticError, KeyError):
+        try:  # not `suppress`, which would take a fifth of the time
             return Value(*_typed(text, datatype))
+        except (ValueError, ArithmeticError, KeyError):
+            pass
     return Value("string", clean(text))
+
+
+@lru_cache(maxsize=1 << 14, typed=True)
+def encoded(cell: Cell, datatype: str) -> str:
+    """The literal as an edge holds it, or nothing for NULL. Most columns repeat a few values."""
+    return "" if cell is None else literal(cell, datatype).encode()
 
 
 def id_part(cell: Cell, datatype: str) -> str:
@@ -61,6 +70,5 @@ def _typed(text: str, datatype: str) -> tuple[str, str]:
 
 
 def _clock(moment: datetime | time) -> str:
-    bare = moment.replace(tzinfo=None).isoformat()
-    zone = moment.isoformat().removeprefix(bare).replace("+00:00", "Z")
-    return (bare.rstrip("0") if moment.microsecond else bare) + zone
+    text = moment.isoformat().replace("+00:00", "Z")
+    return _PADDED.sub(r"\1", text) if moment.microsecond else text

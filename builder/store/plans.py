@@ -101,7 +101,7 @@ class Plan(Struct, frozen=True, omit_defaults=True):
 
     def spelled(self, cells: Cells) -> str:
         """What the label columns say, which may be nothing."""
-        return self._joined(cells, self.label)
+        return self._joined(cells, self.label) if self.label else ""
 
     def label_of(self, cells: Cells) -> str:
         return self.spelled(cells) or f"{self.concept.spelling} {self._joined(cells, self.key.cells)}"

@@ -3,13 +3,24 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
-from itertools import groupby
 
-from builder.store.cells import literal
+from msgspec import Struct
+
+from builder.store.cells import encoded
 from builder.store.graph import Counts, EdgeKey
 from builder.store.plans import is_row
-from builder.store.rows import Row, Rows
+from builder.store.rows import Row, Rows, by_table
 from builder.store.sources import SourceTable
+
+ROW_EDGES = ("type", "value", "relation")
+
+
+class EdgeColumn(Struct):
+    """One edge for each of some rows. An object is empty where its row has none."""
+
+    kind: str
+    predicate: str
+    objects: list[str]
 
 
 class RowGraph:
@@ -85,20 +96,34 @@ class RowGraph:
 
     def stated(self, rows: list[Row], kinds: Collection[str], limit: int | None = None) -> list[EdgeKey]:
         """The edges that start at these rows, each as often as a column, link or join table gives it."""
-        found: list[EdgeKey] = []
-        relations: list[EdgeKey] = []
-        for owner, group in groupby(sorted(rows, key=lambda row: row.table.id), lambda row: row.table.id):
-            table, its = self.stored.tables[owner], list(group)
-            if "type" in kinds and (node := self.node_of.get(table.plan.concept.name)):
-                found += [(row.id, "type", "", node) for row in its]
-            if "value" in kinds:
-                found += self._values(table, its)
-            if "relation" in kinds:
-                relations += self._foreign_keys(table, its)
-        if "relation" in kinds:
-            relations += [edge for edge, _ in self.joined([row.id for row in rows], limit)]
-        present = self.stored.existing({edge[3] for edge in relations})
-        return found + [edge for edge in relations if edge[3] in present]
+        found = [
+            (row.id, column.kind, column.predicate, target)
+            for table, its in by_table(rows)
+            for column in self.columns(table, its, kinds)
+            for row, target in zip(its, column.objects, strict=True)
+            if target
+        ]
+        return found + (self.joined_edges(rows, limit) if "relation" in kinds else [])
+
+    def columns(self, table: SourceTable, rows: list[Row], kinds: Collection[str]) -> Iterator[EdgeColumn]:
+        """The edges that rows of one table hold themselves."""
+        plan, cells = table.plan, [row.cells for row in rows]
+        for link in plan.links if "relation" in kinds else ():
+            if verb := self.node_of.get(link.property.name):
+                targets = link.template.ids(cells, plan.columns)
+                present = self.stored.existing(set(targets))
+                yield EdgeColumn("relation", verb, [it if it in present else "" for it in targets])
+        if "type" in kinds and (node := self.node_of.get(plan.concept.name)):
+            yield EdgeColumn("type", "", [node] * len(rows))
+        for place, verb in self.properties(table) if "value" in kinds else ():
+            datatype = plan.columns[place].datatype
+            yield EdgeColumn("value", verb, [encoded(it[place], datatype) for it in cells])
+
+    def joined_edges(self, rows: list[Row], limit: int | None = None) -> list[EdgeKey]:
+        """The edges that join tables give these rows, where the other end has arrived."""
+        edges = [edge for edge, _ in self.joined([row.id for row in rows], limit)]
+        present = self.stored.existing({edge[3] for edge in edges})
+        return [edge for edge in edges if edge[3] in present]
 
     def incoming(self, ids: Collection[str], kinds: Collection[str], limit: int | None) -> set[EdgeKey]:
         found: set[EdgeKey] = set()
@@ -124,19 +149,6 @@ class RowGraph:
     def _places(self, ids: Collection[str], slots: Collection[tuple[int, int]]) -> list[tuple[str, int, int]]:
         prefixes = [(owner, slot, self.stored.tables[owner].plan.links[slot].template.prefix) for owner, slot in slots]
         return [(key, owner, slot) for owner, slot, prefix in prefixes for key in ids if key.startswith(prefix)]
-
-    def _values(self, table: SourceTable, rows: list[Row]) -> Iterator[EdgeKey]:
-        for place, verb in self.properties(table):
-            datatype = table.plan.columns[place].datatype
-            for row in rows:
-                if (cell := row.cells[place]) is not None:
-                    yield row.id, "value", verb, literal(cell, datatype).encode()
-
-    def _foreign_keys(self, table: SourceTable, rows: list[Row]) -> Iterator[EdgeKey]:
-        for link in table.plan.links:
-            if verb := self.node_of.get(link.property.name):
-                targets = link.template.ids([row.cells for row in rows], table.plan.columns)
-                yield from ((row.id, "relation", verb, to) for row, to in zip(rows, targets, strict=True) if to)
 
     def _relations(self) -> Iterator[tuple[SourceTable, int, str]]:
         for table in self.stored.tables.values():

@@ -1,6 +1,6 @@
 """Stores and removes rows, and with them their links and their tables' tallies."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from operator import countOf, itemgetter
 
@@ -8,7 +8,7 @@ from builder.language.keys import name_key
 from builder.store import same_as, sources
 from builder.store.changes import Change
 from builder.store.plans import Cells, Plan
-from builder.store.rows import LINK, Row, RowLink
+from builder.store.rows import LINK, Row, RowLink, by_table
 from builder.store.sources import SourceTable
 from builder.store.view import GraphView
 
@@ -42,7 +42,7 @@ class RowWriter:
 
     def _replace(self, old: list[Row], table: SourceTable, new: dict[str, Cells], packed: dict[str, bytes]) -> None:
         stored, plan = self.stored, table.plan
-        gone = [link for owner, rows in _by_table(old).items() for link in _account(stored.tables[owner], rows, -1)]
+        gone = [link for owner, its in by_table(old) for link in _account(owner, {it.id: it.cells for it in its}, -1)]
         come = _account(table, new, 1)
         # A parent that comes or goes takes its children's edges with it.
         waiting = list(self._links_to(table, new.keys() ^ {row.id for row in old}).difference(gone))
@@ -102,13 +102,6 @@ class RowWriter:
 
 def _name(plan: Plan, cells: Cells) -> str | None:
     return name_key(plan.spelled(cells), True) or None
-
-
-def _by_table(rows: list[Row]) -> dict[int, dict[str, Cells]]:
-    found: defaultdict[int, dict[str, Cells]] = defaultdict(dict)
-    for row in rows:
-        found[row.table.id][row.id] = row.cells
-    return found
 
 
 def _account(table: SourceTable, rows: dict[str, Cells], sign: int) -> list[RowLink]:

@@ -1,7 +1,7 @@
 """The rows of source databases, and the index that finds them from the other end of a link."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import msgspec
@@ -67,6 +67,13 @@ class Row(Struct, gc=False):
     id: str
     table: SourceTable
     cells: Cells
+
+
+def by_table(rows: Iterable[Row]) -> list[tuple[SourceTable, list[Row]]]:
+    found = defaultdict(list)
+    for row in rows:
+        found[row.table.id].append(row)
+    return [(its[0].table, its) for its in found.values()]
 
 
 class Rows:
