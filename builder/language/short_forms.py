@@ -1,6 +1,7 @@
 """When two spellings in one document are the same name."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 from builder.language.broad import ENGLISH, ORGANIZATIONS
@@ -12,23 +13,30 @@ _MODEL = re.compile(r"(?<![^ ])[A-Z]{1,4}-?\d{2,5}[A-Z]?(?![^ ])")
 _SUFFIXES = frozenset(["Jr.", "Sr.", "Jr", "Sr"])
 
 
-@lru_cache(maxsize=1 << 14)
-def short_keys(spelling: str, broad: Mention) -> frozenset[str]:
+def short_keys(spelling: str, broad: Mention) -> Collection[str]:
     """What a text may go on to call a person or a company: "Okafor", "Mary"; "Nordvik" for Nordvik Pumps Ltd."""
-    forms = set()
-    if broad == ENGLISH.person and " " in spelling:
-        words = [word for word in spelling.partition(",")[0].partition(" of ")[0].split() if word not in _SUFFIXES]
-        if words:
-            forms = {words[0], words[-1], " ".join(words[-2:]), f"{words[0]} {words[-1]}"} - {spelling}
-    elif broad in ORGANIZATIONS and (company := _COMPANY.fullmatch(spelling)):
-        forms = {company[1]}
-    return frozenset(name_key(form, True) for form in forms)
+    if broad.name == ENGLISH.person.name:
+        return _of_person(spelling)
+    company = _COMPANY.fullmatch(spelling) if broad in ORGANIZATIONS else None
+    return [_key(company[1])] if company else ()
+
+
+def _of_person(spelling: str) -> Collection[str]:
+    words = [word for word in spelling.partition(",")[0].partition(" of ")[0].split() if word not in _SUFFIXES]
+    if not words or " " not in spelling:
+        return ()
+    return set(map(_key, {words[0], words[-1], " ".join(words[-2:]), f"{words[0]} {words[-1]}"} - {spelling}))
+
+
+@lru_cache(maxsize=1 << 14)
+def _key(spelling: str) -> str:
+    return name_key(spelling, True)
 
 
 def model_key(name: Mention) -> str:
     """The X200 of "Aero X200", or else ""."""
     model = _MODEL.search(name.spelling) if name.kind == "entity" and " " in name.spelling else None
-    return name_key(model[0], True) if model else ""
+    return _key(model[0]) if model else ""
 
 
 def is_same(opening: Mention, title: Mention) -> bool:

@@ -20,9 +20,9 @@ _TITLE_CASE = r"[PQFGDTNHIJRM0Y][A-Z0-9@=atopcfb4|&,:'.?-]{0,14}?(?<![a-z4|])"
 _QUOTED = rf"(?:{_ANNOUNCED}|{_TITLE_CASE})(?<![&,:-])"
 _NOT_ENDED = "(?!(?<=K)[PQFGDT])"  # Nothing of a name follows its "Ltd."
 CHAIN = re.compile(
-    rf'"{_QUOTED}[,.]?"'
+    rf'(?=["1A-Z])(?:"{_QUOTED}[,.]?"'  # The look-ahead is for speed alone.
     rf"|(?:1(?=[QHTN]))?{_WORD}"
-    rf"(?:{_NOT_ENDED}(?:f{{1,2}}|&|{_LINK}|{_NICKNAME})?{_WORD}){{0,20}}+(?:0(?![-0nsxzyj%2]))?"
+    rf"(?:{_NOT_ENDED}(?:f{{1,2}}|&|{_LINK}|{_NICKNAME})?{_WORD}){{0,20}}+(?:0(?![-0nsxzyj%2]))?)"
 )
 """Capitalised words and the small words between them. `cut` decides where the names in it part."""
 _PARTS = re.compile(r"([op]t?|[c'4at]|,[1Q]?(?=N))")

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -160,7 +161,7 @@ def anaphor(noun: str) -> Mention:
 def entity(spelling: str, codes: str, kind: NameKind) -> Named:
     """The entity of that spelling. Its key is empty if it names only a part of a document: "Figure 3"."""
     if not spelling.replace(" ", "").isalpha():
-        spelling = _LOOSE_MARK.sub(r"\1", spelling)
+        spelling = _LOOSE_MARK.sub(itemgetter(1), spelling)
     spelling = " ".join(spelling.split())[:MAX_NAME_LENGTH]
     if len(codes) == 1 and len(spelling) > 2 and spelling[-1] == "s" and spelling[:-1].isupper() and spelling.isalpha():
         spelling = spelling[:-1]  # LLMs

@@ -56,7 +56,8 @@ def read_patterns(sentence: Sentence) -> None:
         _listing(sentence, listing)
     if shape.find("cq", start, end) >= 0 or shape.find("|q", start, end) >= 0:
         _and_others(sentence, end)
-    read_abbreviations(sentence)
+    if shape.find("(", start, sentence.end) >= 0:
+        read_abbreviations(sentence)
 
 
 def _examples(sentence: Sentence, match: re.Match[str]) -> None:

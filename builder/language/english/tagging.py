@@ -8,7 +8,8 @@ from builder.language.lexicon import tags, words
 
 # None ends inside a short bracket. An abbreviation's stop ends one if a function word follows: "in the U.S. It was".
 _END = re.compile(
-    r'\([^()]{1,40}+(?<!\.)\)|(?P<end>[.?](?<![.?].)[.?]*+(?:"(?=[A-Z"]))?+\)?+(?=[A-Z"(0-2_])|[IJ](?=F)|K(?=[FPQG]))'
+    r"(?=[(.?IJK])(?:\([^()]{1,40}+(?<!\.)\)"
+    r'|(?P<end>[.?](?<![.?].)[.?]*+(?:"(?=[A-Z"]))?+\)?+(?=[A-Z"(0-2_])|[IJ](?=F)|K(?=[FPQG])))'
 )
 _NUMBERING = re.compile(r"(?:\d\d?(?:\.\d\d?){1,4}|\((?:\d\d?|[a-z]|[ivx]{2,4})\)|(?:\d\d?|[a-z])\)) +(?=[A-Z\"“])")
 """A clause's number, which is a sentence of its own as "2." is."""

@@ -1,6 +1,7 @@
 """Search terms, and the spans of a question that could be names."""
 
 import re
+import threading
 import unicodedata
 
 from Stemmer import Stemmer
@@ -16,6 +17,9 @@ _STOP_WORDS = frozenset(["in", "on", "at", "by", "to", "from", "with", "as", "wh
 _LONGEST_TERM = 40
 _LONGEST_NAME, _LONGEST_CLASS = 16, 5
 """In tokens."""
+_STEMMER = Stemmer("english", 0)
+_STEMMING = threading.Lock()
+"""A stemmer must not serve two threads at once."""
 
 
 def _terms(token: str) -> str:
@@ -30,8 +34,8 @@ def _stem(word: str) -> str:
     """One term for pump, pumps, pumped and pumping; "" for a word that every passage holds."""
     if word in _STOP_WORDS or closed_classes().get(word) in _STOP_CODES:
         return ""
-    # One stemmer a word, since threads must not share one. Words are remembered, so few get this far.
-    return str(Stemmer("english", 0).stemWord(word[:_LONGEST_TERM]))
+    with _STEMMING:
+        return str(_STEMMER.stemWord(word[:_LONGEST_TERM]))
 
 
 _TERMS = Memo(_terms)

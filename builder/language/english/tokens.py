@@ -25,7 +25,7 @@ from builder.language.wordlists import word_lists
 
 _ABBREVIATIONS = "|".join(map(re.escape, sorted(words("names", "abbreviations"))))
 TOKEN = re.compile(
-    r"([a-z]++(?=[ ,])|[,()]"
+    r'(?! )([a-z]++(?=[ ,])|[A-Z][a-z]++(?=,| [^-])|[,()."]'  # The commonest tokens, first for speed alone.
     r"|(?:https?://|www\.)\S*[^\s.,;)]"
     rf"|(?=[\w.]{{1,6}}?\.)(?:(?:[A-Za-z]\.){{2,}}+|[A-Z]\.|(?:{_ABBREVIATIONS})\.)"
     r"|\d++(?:[.,:]\d++){0,5}+(?!\w|-[^\W\d])"

@@ -1,6 +1,7 @@
 """Everything that is asked of Kiwi."""
 
 import re
+import sys
 import threading
 import warnings
 from functools import cache, lru_cache
@@ -59,7 +60,7 @@ def morphemes(text: str) -> list[Morpheme]:
     for token in tokens:
         form, start, end = token.form, token.start, token.end
         if not token.oov:
-            found.append(Morpheme(form, token.tag, start, end))
+            found.append(Morpheme(form, sys.intern(token.tag), start, end))
         elif not text[end : end + 1].isalnum() and (stuck := _stuck_particle(form)):
             cut = end - len(stuck)
             found += [Morpheme(text[start:cut], "NNP", start, cut), Morpheme(stuck, "JX", cut, end)]

@@ -1,6 +1,8 @@
 """From a phrase's morphemes to its units and search terms."""
 
 import re
+import sys
+from functools import lru_cache
 
 from builder.language import english
 from builder.language.evidence import Mention
@@ -76,7 +78,7 @@ class Reader:
             if tag == "SL":
                 terms += english.search_terms(form)
             elif tag.partition("-")[0] in _SEARCHED:
-                terms.append(form.replace(" ", ""))
+                terms.append(sys.intern(form.replace(" ", "")))
                 if len(form) > 3 and len(inner := split_compound(form, tag)) > 1:
                     terms += inner
 
@@ -87,7 +89,7 @@ class Reader:
 
     def add(self, unit: Unit, position: int) -> int:
         self.flush()
-        self.units.append(unit)
+        self.units.append(_shared(unit))
         return position
 
     def is_attached(self, position: int) -> bool:
@@ -212,6 +214,12 @@ class Reader:
                 if ending == "어" and not native and stem not in words.LIGHT:  # 생산하여 납품한다
                     code = "J"
                 return self.add(Unit(code, stem, None, None, mood, native, duty), position)
+
+
+@lru_cache(maxsize=1 << 14)
+def _shared(unit: Unit) -> Unit:
+    """One copy of each particle and verb, since many thousands of remembered phrases hold them."""
+    return unit
 
 
 def _head_of(owner: list[Unit]) -> Unit | None:
