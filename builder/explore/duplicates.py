@@ -12,7 +12,7 @@ from builder.store.view import GraphView
 class Pair(Struct, frozen=True):
     node: Named
     into: Named
-    """The more often mentioned of the two."""
+    """The class, if only one is; otherwise the more often mentioned."""
     reason: str
 
 
@@ -55,7 +55,7 @@ class Duplicates:
                 (blocks.add if present else blocks.remove)(signature, alone)
 
     def _pair(self, ids: Iterable[str], reason: str) -> Pair:
-        node, into = sorted((self._nodes[key] for key in ids), key=lambda it: (it.mentions, len(it.label), it.id))
+        node, into = sorted((self._nodes[key] for key in ids), key=_standing)
         return Pair(node, into, reason)
 
     def _parted(self, view: GraphView, keys: set[str]) -> set[tuple[str, str]]:
@@ -68,6 +68,11 @@ class Duplicates:
         apart = [(key, other) for key in keys for other in self._told_apart[key]]
         node_of = view.lookup({other for _, other in apart})
         return {(key, node_of.get(other, other)) for key, other in apart}
+
+
+def _standing(node: Named) -> tuple[bool, int, int, str]:
+    """The node that is merged into decides the kind, and a class that became an entity would lose its members."""
+    return node.kind == "class", node.mentions, len(node.label), node.id
 
 
 def _same_name(node: Named, other: Named | None) -> bool:

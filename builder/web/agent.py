@@ -4,7 +4,8 @@ from builder.api.agent import Route, route, routes
 from builder.query.ask.answers import Answer
 from builder.query.golden.cases import Case
 from builder.query.golden.run import Report
-from builder.query.ontology.slices import BUDGET, Slice
+from builder.query.limits import BUDGET
+from builder.query.ontology.slices import Slice
 from builder.store.examples import Example
 from builder.web.access import AllReadable, Caller, Readable, Writable
 from builder.web.messages import Body

@@ -1,8 +1,10 @@
 """The application: routes, errors, and the console's files."""
 
 from collections.abc import Collection
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -55,10 +57,14 @@ def create_app(builder: Builder, *, loopback: str | None = "127.0.0.1", allowed_
     for error in (BuilderError, HTTPException, RequestValidationError):
         app.add_exception_handler(error, _explain)
 
+    @cache
+    def described() -> dict[str, Any]:
+        document = get_openapi(title="ontology-builder", version=version("ontology-builder"), routes=app.routes)
+        return with_schemas(document)
+
     @app.get("/api/openapi.json", include_in_schema=False)
     def openapi() -> Response:
-        document = get_openapi(title="ontology-builder", version=version("ontology-builder"), routes=app.routes)
-        return json_response(with_schemas(document))
+        return json_response(described())
 
     @app.get("/", include_in_schema=False)
     def console() -> Response:

@@ -8,7 +8,8 @@ from fastapi import HTTPException, Request, Response
 from msgspec import field
 
 from builder.errors import InputError
-from builder.query.sparql.results import ROWS, SECONDS, Table, Term
+from builder.query.limits import ROWS, SECONDS
+from builder.query.sparql.results import Table, Term
 from builder.web.access import Readable
 from builder.web.messages import Body, json_response
 from builder.web.routing import RawBody, Router, decode

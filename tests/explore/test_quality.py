@@ -68,3 +68,9 @@ def test_a_pair_leaves_the_list_once_somebody_has_decided(local, answer):
     assert pairs(local) == []
     local.decisions.undo(decision.id)
     assert pairs(local) == [{"México", "Mexico"}]
+
+
+def test_a_class_is_the_one_to_merge_into(local):
+    add(local, {"a": "We met Régent. We like Régent.", "b": "They saw Régent."})
+    local.decisions.apply(AddNode("regent", "class"))
+    assert [(it.node.label, it.into.label) for it in local.explore.duplicates()] == [("Régent", "regent")]

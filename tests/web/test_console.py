@@ -169,6 +169,50 @@ def test_every_kind_of_decision_from_the_card(page, filled):
     assert [it.action for it in reversed(filled.decisions.history())] == made.split()
 
 
+def test_late_replies_show_nothing_that_was_left_behind(page, filled):
+    held = []
+    page.goto("/#collection=c&page=explore")
+    page.route(re.compile(r"/node\?|/nodes\?q=Jan"), lambda route: held.append(route))
+    with page.expect_request(re.compile(r"/node\?")):
+        page.locator(".branch .name").first.click()
+    page.go_back()
+    held.pop().continue_()
+
+    finder = page.get_by_placeholder("Find a node")
+    finder.fill("a")
+    expect(page.get_by_role("option").first).not_to_contain_text("Jane")
+    expect(page.locator(".card")).to_be_hidden()
+    with page.expect_request(re.compile("q=Jan")):
+        finder.fill("Jan")
+    finder.press("Enter")
+    held.pop().continue_()
+    expect(page).to_have_url(re.compile("node=janedoe"))
+
+
+def test_a_curator_keeps_their_place_in_the_queue(page, deployment):
+    collection = deployment.collection("c")
+    for name in [name for number in range(15) for name in (f"Port Zorvath{number}", f"Zorvath{number} Port")]:
+        collection.decisions.apply(AddNode(name, "entity"))
+    page.goto("/#collection=c&page=curate")
+    queue = page.locator(".duplicates")
+    press(queue, "Show more")
+    press(queue.locator(".entry").nth(14), "Merge")
+    expect(queue.locator(".entry")).to_have_count(14)
+    press(page, "Measure evidence coverage")
+    expect(page.get_by_text("Chunks that name a node: 0 of 0")).to_be_visible()
+
+
+def test_a_long_document_is_read_a_stretch_at_a_time(page, filled):
+    filler = "😀 and so on.\n\n" * 2000
+    filled.add_text("long", f"It begins.\n\n{filler}Zorvath Systems is here.\n\n{filler}It ends.")
+    page.goto("/#collection=c&page=explore&node=Zorvath Systems")
+    page.locator(".card .passage").last.click()
+    press(page, "Show earlier text")
+    press(page, "Show later text")
+    expect(page.locator(".reader .text p")).to_have_count(4003)
+    expect(page.locator(".reader mark")).to_have_text("Zorvath Systems")
+
+
 def test_a_refused_decision_shows_its_reason(page, filled):
     page.goto("/#collection=c&page=explore&node=pump")
     edit(page, "Set parent…", Parent="heat pump")

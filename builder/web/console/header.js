@@ -13,10 +13,10 @@ const PAGES = { explore: t("Explore"), ask: t("Ask"), curate: t("Curate"), opera
 export const brand = () => h(".brand", h("img", { src: "console/icon.svg", alt: "" }), h("span", "ontology-builder"));
 export const languageButton = () => button(language === "ko" ? "English" : "한국어", switchLanguage, ".quiet");
 
-export function header(collections, signal) {
+export function header(signal) {
+  const { collections } = app.session;
   const onchange = (event) => (location.hash = new URLSearchParams({ collection: event.target.value }));
-  const names = [!app.name && ["", ""], ...collections.map((it) => [it.name, it.name])].filter(Boolean);
-  const signOut = () => (sessionStorage.removeItem("token"), location.reload());
+  const names = (app.name ? collections : ["", ...collections]).map((name) => [name, name]);
   return h(
     "header.bar",
     brand(),
@@ -29,6 +29,11 @@ export function header(collections, signal) {
     languageButton(),
     app.session.signed_in && button(t("Sign out {name}", app.session.token), signOut, ".quiet"),
   );
+}
+
+function signOut() {
+  sessionStorage.removeItem("token");
+  location.reload();
 }
 
 function pages(signal) {
@@ -56,9 +61,15 @@ function condition() {
   const [job] = openJobs();
   if (!connected) return ["bad", t("Reconnecting…")];
   if (problems.length || jobs.some((it) => it.state === "failed")) return ["bad", t("Needs attention")];
-  if (job)
-    return ["busy", `${workName(job.kind)}${uploads.pending ? ` · ${t("{n} left", { n: uploads.pending })}` : "…"}`];
+  if (job) return ["busy", workName(job.kind) + progress(job)];
   if (uploads.failed) return ["warn", t("{n} document failed|{n} documents failed", { n: uploads.failed })];
   const waiting = uploads.pending + uploads.cancelled;
   return waiting ? ["warn", t("{n} not built", { n: waiting })] : ["good", t("Up to date")];
+}
+
+function progress({ kind, stages }) {
+  const { pending } = app.status.uploads;
+  if (kind === "build" && pending) return ` · ${t("{n} left", { n: pending })}`;
+  const { done, total } = Object.values(stages).at(-1) ?? {};
+  return done < total ? ` · ${Math.floor((100 * done) / total)}%` : "…";
 }

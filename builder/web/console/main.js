@@ -6,7 +6,7 @@ import { toast } from "./lib/dialogs.js";
 import { fill } from "./lib/dom.js";
 import { language } from "./lib/i18n.js";
 import { app, emit, link, on, route } from "./lib/state.js";
-import { followStatus, setStatus } from "./status.js";
+import { followStatus, setStatus, watch } from "./status.js";
 import { noCollection, signIn } from "./welcome.js";
 import { workspace } from "./workspace.js";
 
@@ -22,20 +22,25 @@ function close() {
 
 async function open() {
   const signal = close();
-  const [session, listed] = await Promise.all([get("/session"), get("/collections", { limit: 1000 })]);
+  const session = await get("/session");
   if (signal.aborted) return;
   app.session = session;
-  const named = (name) => listed.items.find((it) => it.name === name);
   const wanted = route().collection;
-  const chosen = wanted ? named(wanted) : (named(localStorage.collection) ?? listed.items[0]);
-  if (!chosen) return fill(root, header(listed.items, signal), noCollection(wanted));
-  app.name = localStorage.collection = chosen.name;
-  document.title = `${chosen.domain} · ontology-builder`;
-  const page = route().page ?? (chosen.counts.triples ? "explore" : "operate");
-  history.replaceState(null, "", link({ collection: app.name, page }));
-  setStatus(await get(""));
+  const choices = wanted ? [wanted] : [localStorage.collection, session.collections[0]];
+  const chosen = choices.find((name) => session.collections.includes(name));
+  if (!chosen) return fill(root, header(signal), noCollection(wanted));
+  app.name = localStorage.collection = chosen;
+  const status = await get("");
   if (signal.aborted) return;
-  fill(root, header(listed.items, signal), workspace(signal));
+  setStatus(status);
+  const page = route().page ?? (app.status.counts.triples ? "explore" : "operate");
+  history.replaceState(null, "", link({ collection: app.name, page }));
+  watch(
+    ({ domain }) => domain,
+    () => (document.title = `${app.status.domain} · ontology-builder`),
+    signal,
+  );
+  fill(root, header(signal), workspace(signal));
   emit("route");
   followStatus(signal);
 }
@@ -46,7 +51,7 @@ on("locked", () => {
   fill(root, signIn(open));
 });
 
-addEventListener("hashchange", () => (app.name && route().collection === app.name ? emit("route") : open()));
+addEventListener("hashchange", () => (app.status && route().collection === app.name ? emit("route") : open()));
 
 // A refusal that no page has handled is shown as it came. Anything else is a fault, and stays in the log.
 addEventListener("unhandledrejection", (event) => {

@@ -1,18 +1,30 @@
 // Keeps `app.status` current from the collection's event stream.
 
 import { events, get } from "./lib/api.js";
-import { app, emit } from "./lib/state.js";
+import { app, emit, on } from "./lib/state.js";
 
 const RETRY_MS = 2000;
 let announced = null;
 
 export const openJobs = () => app.status.jobs.filter((job) => job.finished === null);
 
+/** Calls `refresh` now, and whenever what `pick` takes from the status has changed. */
+export function watch(pick, refresh, signal) {
+  let seen;
+  const check = () => {
+    const now = JSON.stringify(pick(app.status));
+    if (now !== seen) refresh();
+    seen = now;
+  };
+  check();
+  on("status", check, signal);
+}
+
 export function setStatus({ collections: [status], last_sweep, problems }, decided = false) {
   if (status.name !== app.name) return;
-  if (!app.status) announced = status;
   // The stream and a refresh can overtake each other.
-  else if (status.version < app.status.version && app.status.connected) return;
+  if (app.status?.connected && status.version < app.status.version) return;
+  if (!app.status) announced = status;
   app.status = { ...status, lastSweep: last_sweep, problems, connected: true };
   emit("status");
   // A build commits a version every few seconds. Redrawing for each would make the graph unusable meanwhile.
@@ -24,7 +36,9 @@ export function setStatus({ collections: [status], last_sweep, problems }, decid
 }
 
 /** After a change made here, so that it shows without waiting for the stream. */
-export const refreshStatus = async (decided) => setStatus(await get(""), decided === true);
+export const refreshStatus = async () => setStatus(await get(""));
+/** The same after a decision, which is drawn even in the middle of a build. */
+export const showDecided = async () => setStatus(await get(""), true);
 
 export async function followStatus(closed) {
   while (!closed.aborted) {

@@ -3,8 +3,9 @@
 import { get } from "../lib/api.js";
 import { button, fill, h, icon, iconButton, latest } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
+import { more } from "../lib/lists.js";
 import { app, emit, go, link, on, route } from "../lib/state.js";
-import { badge, mergedMark, more, nodeLink, note } from "../lib/widgets.js";
+import { badge, mergedMark, nodeLink, note } from "../lib/widgets.js";
 import { kindName, originName } from "../lib/words.js";
 import { editMenu, removal } from "./edit.js";
 import { openDocument } from "./reader.js";
@@ -28,41 +29,52 @@ const SECTIONS = [
 
 export function nodeCard(signal) {
   const element = h("aside.card", { hidden: true });
-  let shown;
-  const load = latest(
-    (id) =>
-      id &&
-      get("node", { id, limit: FIRST }).catch((error) =>
-        error.status === 404 ? { node: null } : Promise.reject(error),
-      ),
-    (card, id) => {
-      // The address may hold a spelling, or a name that has since been merged.
-      if (card?.node && card.node.id !== id && route().node === id) location.replace(link({ node: card.node.id }));
-      const close = iconButton("close", t("Close"), () => go({ node: null }));
-      const scrolled = id === shown ? element.scrollTop : 0;
-      shown = id;
-      element.hidden = !card;
-      fill(
-        element,
-        card &&
-          (card.node ? content(card, close) : h("header", note(t("This node is no longer in the graph.")), close)),
-      );
-      element.scrollTop = scrolled;
-    },
-  );
-  on("route", () => route().node !== shown && load(route().node), signal);
-  on("graph", () => load(route().node), signal);
+  let [wanted, shown] = [undefined, undefined];
+
+  function draw(card, id) {
+    // The address may hold a spelling, or a name that has since been merged.
+    if (card?.node && card.node.id !== id && route().node === id) {
+      id = wanted = card.node.id;
+      location.replace(link({ node: id }));
+    }
+    const scrolled = id === shown ? element.scrollTop : 0;
+    shown = id;
+    element.hidden = !card;
+    fill(element, card && (card.node ? content(card) : heading(note(t("This node is not in the graph.")))));
+    element.scrollTop = scrolled;
+  }
+  const load = latest((id) => id && cardOf(id), draw);
+  async function refresh() {
+    wanted = route().node;
+    element.ariaBusy = wanted !== shown;
+    await load(wanted).finally(() => (element.ariaBusy = false));
+  }
+  on("route", () => route().node !== wanted && refresh(), signal);
+  on("graph", refresh, signal);
   return element;
 }
 
-function content(card, close) {
+async function cardOf(id) {
+  try {
+    return await get("node", { id, limit: FIRST });
+  } catch (error) {
+    if (error.status === 404) return { node: null };
+    throw error;
+  }
+}
+
+function heading(title) {
+  const close = iconButton("close", t("Close"), () => go({ node: null }));
+  return h("header", title, close);
+}
+
+function content(card) {
   const { node, aliases, comment, row, ties, sources } = card;
-  const expand = async () =>
-    ["explore", "ask"].includes(route().page) ? emit("expand", node.id) : go({ page: "explore" });
-  const places = fill(h("div"), sources.map(reason));
+  const expand = () => (["explore", "ask"].includes(route().page) ? emit("expand", node.id) : go({ page: "explore" }));
+  const places = h("div", sources.map(reason));
   const next = (after) => get("node/sources", { id: node.id, after });
   return [
-    h("header", h("h2", node.label), close),
+    heading(h("h2", node.label)),
     h(
       ".chips",
       badge(kindName(node.kind), "accent"),
@@ -88,7 +100,7 @@ function content(card, close) {
 
 function section(node, { kind, outgoing, total, exact, items }, title) {
   const render = (it) => tie(node, it);
-  const list = fill(h("div"), items.map(render));
+  const list = h("div", items.map(render));
   const next = (after) => get("node/ties", { id: node.id, kind, outgoing, after });
   return h(
     "section",
@@ -106,7 +118,10 @@ function tie(node, edge) {
   const target = other
     ? nodeLink(other)
     : h("span.value", { title: value.datatype }, `${value.lexical} ${value.unit}`.trim() || h("code", value.datatype));
-  const onclick = (event) => (event.currentTarget.ariaExpanded = !(why.hidden = !why.hidden));
+  const onclick = (event) => {
+    why.hidden = !why.hidden;
+    event.currentTarget.ariaExpanded = !why.hidden;
+  };
   const origins = [...new Set(reasons.map((it) => it.origin))];
   return h(
     ".tie",

@@ -4,9 +4,11 @@ import { decide } from "../curate/decide.js";
 import { get } from "../lib/api.js";
 import { field, form } from "../lib/dialogs.js";
 import { button, h, iconButton } from "../lib/dom.js";
+import { nodeFinder } from "../lib/finder.js";
 import { t } from "../lib/i18n.js";
+import { more } from "../lib/lists.js";
 import { go } from "../lib/state.js";
-import { more, nodeSearch, note, select } from "../lib/widgets.js";
+import { note, select } from "../lib/widgets.js";
 import { kindName } from "../lib/words.js";
 
 const THINGS = ["class", "entity"];
@@ -18,7 +20,11 @@ const ask = (title, content, verb, action) => form(title, content, verb, () => d
 /** A node's id if one was picked from the list; otherwise the name as it was typed. */
 function chooser(kinds, required = true) {
   let picked = null;
-  const box = nodeSearch("", (node, input) => ((picked = node), (input.value = node.label)), kinds);
+  const pick = (node, input) => {
+    picked = node;
+    input.value = node.label;
+  };
+  const box = nodeFinder("", pick, kinds);
   box.input.required = required;
   return Object.assign(box, { chosen: () => (picked?.label === box.input.value ? picked.id : box.input.value.trim()) });
 }
@@ -43,7 +49,11 @@ export function editMenu(card) {
     ...(kind === "property" ? [[t("Set domain and range…"), constrain]] : ofThings),
     [t("Hide"), () => decide({ action: "hide", node: id }).then(() => go({ node: null }))],
   ];
-  const item = ([label, run]) => button(label, () => ((menu.open = false), run(card)));
+  const item = ([label, run]) =>
+    button(label, () => {
+      menu.open = false;
+      return run(card);
+    });
   const menu = h(
     "details.menu",
     h("summary", t("Edit")),
@@ -141,11 +151,8 @@ async function ends(node, kind, label, extra) {
 }
 
 async function setParent({ node }) {
-  const [content, parents] = await ends(
-    node,
-    node.kind === "class" ? "subclass" : "type",
-    node.kind === "class" ? t("Parent") : t("Class"),
-  );
+  const [kind, label] = node.kind === "class" ? ["subclass", t("Parent")] : ["type", t("Class")];
+  const [content, parents] = await ends(node, kind, label);
   const hint = note(t("Those that stay ticked are kept. A class that does not exist is added."));
   ask(node.label, [content, hint], t("Save"), () => ({ action: "parent", node: node.id, parents: parents() }));
 }

@@ -5,16 +5,21 @@ import { dialog } from "../lib/dialogs.js";
 import { button, fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 
-const STRETCH = 15_000;
+/** In characters: on each side of the passage, and for each press of a button. */
+const [STRETCH, MORE] = [15_000, 60_000];
 
 export async function openDocument({ document: id, title, start = 0, end = 0 }) {
   const body = h(".text", { tabIndex: 0 });
-  let [from, to] = [Math.max(0, start - STRETCH), end + STRETCH];
+  let [from, characters, length] = [Math.max(0, start - STRETCH), [], 0];
 
-  async function load() {
-    const { text, length } = await get("documents/text", { id, offset: from, limit: to - from });
-    const characters = [...text]; // the server's offsets count code points, and JavaScript's do not
-    const cut = (a, b) => characters.slice(Math.max(0, a - from), b - from).join("");
+  async function read(offset, limit) {
+    const excerpt = await get("documents/text", { id, offset, limit });
+    length = excerpt.length;
+    return [...excerpt.text]; // the server's offsets count code points, and JavaScript's do not
+  }
+  function draw() {
+    const to = from + characters.length;
+    const cut = (a, b) => characters.slice(Math.max(0, a - from), Math.max(0, b - from)).join("");
     const pieces = [cut(from, start), cut(start, end), cut(end, to)];
     fill(
       body,
@@ -24,14 +29,19 @@ export async function openDocument({ document: id, title, start = 0, end = 0 }) 
     );
   }
   async function earlier() {
+    const added = await read(Math.max(0, from - MORE), Math.min(from, MORE));
     const below = body.scrollHeight - body.scrollTop;
-    from = Math.max(0, from - 4 * STRETCH);
-    await load();
+    [from, characters] = [from - added.length, added.concat(characters)];
+    draw();
     body.scrollTop = body.scrollHeight - below;
   }
-  const later = () => ((to += 4 * STRETCH), load());
+  async function later() {
+    characters = characters.concat(await read(from + characters.length, MORE));
+    draw();
+  }
 
-  await load();
+  characters = await read(from, end + STRETCH - from);
+  draw();
   dialog(title || id, [title && h("p.note", id), body], ".reader");
   body.focus();
   body.querySelector("mark")?.scrollIntoView({ block: "center" });

@@ -3,17 +3,15 @@
 import { post } from "../lib/api.js";
 import { toast } from "../lib/dialogs.js";
 import { t } from "../lib/i18n.js";
-import { refreshStatus } from "../status.js";
-
-export const changed = () => refreshStatus(true);
+import { showDecided } from "../status.js";
 
 export async function decide(action) {
   const decision = await post("decisions", action);
   toast(summary(decision), { action: { label: t("Undo"), run: () => undo(decision) } });
-  await changed();
+  await showDecided();
 }
 
-export const undo = ({ id }) => post(`decisions/${id}/undo`).then(changed);
+export const undo = ({ id }) => post(`decisions/${id}/undo`).then(showDecided);
 
 // The server sums a decision up in English. These are the forms that the console can say in its own language.
 const SUMMARIES = {

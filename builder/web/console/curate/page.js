@@ -3,11 +3,13 @@
 import { addNode } from "../card/edit.js";
 import { download, get, post } from "../lib/api.js";
 import { dialog, toast } from "../lib/dialogs.js";
-import { button, fill, h, iconButton, latest } from "../lib/dom.js";
-import { dateTime, t } from "../lib/i18n.js";
+import { button, h, iconButton } from "../lib/dom.js";
+import { dateTime, number, t } from "../lib/i18n.js";
+import { pagedList } from "../lib/lists.js";
 import { app, on } from "../lib/state.js";
-import { badge, more, nodeLink, note, panel } from "../lib/widgets.js";
-import { changed, decide, summary, undo } from "./decide.js";
+import { badge, nameList, nodeLink, panel } from "../lib/widgets.js";
+import { showDecided } from "../status.js";
+import { decide, summary, undo } from "./decide.js";
 import { qualityPanel } from "./quality.js";
 
 const REASONS = {
@@ -46,23 +48,21 @@ export function curate(signal) {
 }
 
 function listed(path, render, empty, signal) {
-  const body = h(`.${path}`, note(t("Loading…")));
-  const request = (after) => get(path, { after, limit: after ? 50 : 12 });
-  const load = latest(request, ({ items, next }) => {
-    const list = h("div", items.map(render));
-    fill(body, items.length ? [list, more(list, next, request, render)] : note(empty));
-  });
-  on("graph", () => load(), signal);
+  const body = h(`.${path}`);
+  const load = pagedList(body, { request: (query) => get(path, query), render, first: 12, empty: () => empty });
+  on("graph", load, signal);
   load();
   return body;
 }
 
 function pair({ node, into, reason }) {
-  const settle = (action) => decide(action).then(() => element.remove());
+  const settle = (action) => decide(action).then(() => (element.hidden = true));
   const swap = () => element.replaceWith(pair({ node: into, into: node, reason }));
+  const side = (it) =>
+    h("span.named", nodeLink(it), h("small", { title: t("Passages that name it") }, number(it.mentions)));
   const element = h(
     ".entry",
-    h("div", h("span", nodeLink(node), h("small.arrow", "→"), nodeLink(into)), h("small", REASONS[reason] ?? reason)),
+    h("div", h("span", side(node), h("small.arrow", "→"), side(into)), h("small", REASONS[reason] ?? reason)),
     app.writes && [
       iconButton("swap", t("Keep the other name"), swap),
       button(t("Merge"), () => settle({ action: "merge", node: node.id, into: into.id })),
@@ -86,21 +86,15 @@ function sender(label, path, report) {
     body.append("files", input.files[0]);
     input.value = "";
     report(await post(path, body));
-    changed();
+    await showDecided();
   };
   const input = h("input", { type: "file", hidden: true, onchange });
   return [input, button(label, () => input.click())];
 }
 
-const confirmed = ({ decision: made, notes }) =>
-  notes.length
-    ? dialog(
-        summary(made),
-        h(
-          "ul.names",
-          notes.map((it) => h("li", it)),
-        ),
-      )
-    : toast(summary(made));
+function confirmed({ decision: made, notes }) {
+  if (notes.length) dialog(summary(made), nameList(notes));
+  else toast(summary(made));
+}
 
 const imported = (added) => toast(t("{n} decision imported|{n} decisions imported", { n: added.length }));

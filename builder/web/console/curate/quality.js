@@ -34,7 +34,7 @@ export function qualityBadges(signal) {
 }
 
 export function qualityPanel(signal) {
-  const [body, coverage] = [h(".stack", note(t("Loading…"))), h(".coverage")];
+  const [body, coverage] = [h(".stack", note(t("Loading…"))), h("div")];
   const finding = (title, { count, examples }) =>
     count > 0 && [h("h3", title, " ", h("small", number(count))), h(".chips.nodes", examples.map(nodeLink))];
   const draw = (report) =>
@@ -47,7 +47,6 @@ export function qualityPanel(signal) {
     );
   const load = latest(() => get("quality", { limit: 12 }), draw);
   // Coverage reads the whole graph each time, so it waits to be asked for.
-  const offer = () => fill(coverage, button(t("Measure evidence coverage"), measure, ".link"));
   async function measure() {
     const { edges, chunks } = await get("coverage");
     const share = ({ covered, total }) => ({ covered, total, n: percent(covered, total) });
@@ -57,7 +56,10 @@ export function qualityPanel(signal) {
       note(t("Chunks that name a node: {covered} of {total} ({n}%)", share(chunks))),
     );
   }
-  const refresh = () => (offer(), load());
+  function refresh() {
+    fill(coverage, button(t("Measure evidence coverage"), measure, ".link"));
+    load();
+  }
   on("graph", refresh, signal);
   refresh();
   return panel(t("Quality"), null, body);

@@ -1,178 +1,76 @@
 // The panel of Ask: a question, its evidence, and a streamed answer when an LLM is set.
 
-import { openDocument } from "../card/reader.js";
 import { events } from "../lib/api.js";
-import { button, fill, h } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { app, emit, go, on, route } from "../lib/state.js";
-import { badge, more, nodeLink, note } from "../lib/widgets.js";
-
-const SHOWN = 12;
-const MARKED_PASSAGES = 5;
-const CHANNELS = { vector: t("meaning"), lexical: t("words"), about: t("about"), names: t("names"), hop: t("hop") };
+import { note } from "../lib/widgets.js";
+import { checked, findings, namesIn } from "./findings.js";
 
 export function askPanel(signal) {
-  // While Hangul is being composed, Enter belongs to the input method.
-  const onkeydown = (event) =>
-    event.key === "Enter" && !event.isComposing && (event.preventDefault(), question.form.requestSubmit());
-  const question = h("textarea", {
-    required: true,
-    rows: 1,
-    placeholder: t("Ask a question"),
-    ariaLabel: t("Ask a question"),
-    onkeydown,
-  });
+  const label = t("Ask a question");
+  const question = h("textarea", { required: true, rows: 1, placeholder: label, ariaLabel: label, onkeydown });
   const synthesis = h("input", { type: "checkbox", checked: app.session.llm });
-  const [answer, evidence] = [h(".answer", { hidden: true }), h("div")];
+  const intro = note(t("Evidence comes from the graph, words and meaning together. It needs no LLM."));
+  const results = h(".findings", intro);
   let [asked, asking] = ["", new AbortController()];
 
-  async function ask() {
+  function ask() {
     asking.abort();
     asking = new AbortController();
     question.value = asked = route().q;
-    answer.hidden = true;
-    fill(evidence, note(t("Searching…")));
-    const options = {
-      body: { question: asked, length: 400, synthesis: synthesis.checked },
-      signal: AbortSignal.any([signal, asking.signal]),
-    };
-    let [result, text] = [null, ""];
-    try {
-      for await (const [name, data] of events("POST", "answer", options)) {
-        if (name === "evidence") {
-          fill(evidence, findings((result = data)));
-          emit("evidence", namesIn(result));
-          fill(answer, note(t("Writing the answer…"))).hidden = !options.body.synthesis;
-        } else if (name === "text") fill(answer, h("p", (text += data)));
-        else {
-          fill(answer, checked(data, result));
-          if (data.nodes.length)
-            emit(
-              "evidence",
-              data.nodes.map((node) => node.id),
-            );
-        }
-      }
-    } catch (error) {
-      if (!options.signal.aborted) fill(result ? answer : evidence, h("p.problem", error.message));
-    }
+    const body = { question: asked, length: 400, synthesis: synthesis.checked };
+    search(results, body, AbortSignal.any([signal, asking.signal]));
   }
-
-  const onsubmit = (event) => {
+  function onkeydown(event) {
+    // While Hangul is being composed, Enter belongs to the input method.
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    question.form.requestSubmit();
+  }
+  function onsubmit(event) {
     event.preventDefault();
     if (question.value === asked) ask();
     go({ q: question.value, node: null });
-  };
+  }
   const follow = () => route().page === "ask" && route().q && route().q !== asked && ask();
-  fill(evidence, note(t("Evidence comes from the graph, words and meaning together. It needs no LLM.")));
   on("route", follow, signal);
-  queueMicrotask(() => (question.focus(), follow()));
+  queueMicrotask(() => {
+    question.focus();
+    follow();
+  });
   return h(
     "aside.side.ask",
     h("form", { onsubmit }, question, h("button.primary", t("Search"))),
     app.session.llm && h("label.check", synthesis, t("Write an answer with the LLM")),
-    h(".findings", answer, evidence),
+    results,
   );
 }
 
-/** What the picture should mark. A passage stands for the node that its document is about. */
-const namesIn = ({ nodes, facts, listings, evidence }) =>
-  [
-    ...nodes.map((node) => node.id),
-    ...facts.slice(0, SHOWN).flatMap((fact) => [fact.subject.id, fact.object.id]),
-    ...listings.flatMap(({ of, members }) => [of.id, ...members.slice(0, SHOWN).map((it) => it.node.id)]),
-    ...evidence.slice(0, MARKED_PASSAGES).map((passage) => passage.title),
-  ].filter(Boolean);
-
-function findings({ ms, nodes, facts, listings, evidence, pending, failed }) {
-  const counts = [
-    t("{n} passage|{n} passages", { n: evidence.length }),
-    t("{n} relation|{n} relations", { n: facts.length }),
-    t("{n} ms", { n: Math.round(ms) }),
-  ];
-  return [
-    note(counts.join(" · ")),
-    pending + failed > 0 &&
-      h("p.caution", t("Not included: {pending} pending and {failed} failed documents.", { pending, failed })),
-    nodes.length > 0 && [h("h3", t("Named in the question")), h(".chips", nodes.map(nodeLink))],
-    listings.map(listing),
-    evidence.length > 0 && [h("h3", t("Passages")), evidence.map(passage)],
-    facts.length > 0 && [h("h3", t("Relations")), folded(h("div"), facts, fact)],
-    !evidence.length && !facts.length && !listings.length && note(t("Nothing matches.")),
-  ];
-}
-
-function folded(list, items, render) {
-  const all = items.map(render);
-  const rest = () => ({ items: all.slice(SHOWN), next: null });
-  return [fill(list, all.slice(0, SHOWN)), more(list, all.length > SHOWN ? SHOWN : null, rest, (it) => it)];
-}
-
-function listing({ of, conditions, ignored, rows, names, members, cut, subclasses, subclass_total }, place) {
-  const sizes = [
-    (rows || !names) && t("{n} database row|{n} database rows", { n: rows }),
-    names && t("{n} name found in text|{n} names found in text", { n: names }),
-    cut && t("the first {n} are listed", { n: members.length }),
-  ];
-  const member = ({ node, value }) => h("span", nodeLink(node), value && h("small", value));
-  return [
-    h(
-      "h3",
-      h("span.marker", `L${place + 1}`),
-      of.label,
-      conditions.map((it) => badge(it)),
-    ),
-    note(sizes.filter(Boolean).join(" · ")),
-    ignored.length > 0 && h("p.caution", t("Not applied to this list: {words}", { words: ignored.join(", ") })),
-    folded(h(".chips"), members, member),
-    subclass_total > 0 && [
-      note(t("{n} subclass|{n} subclasses", { n: subclass_total })),
-      folded(h(".chips"), subclasses, nodeLink),
-    ],
-  ];
-}
-
-const fact = ({ subject, predicate, object, sources }, place) =>
-  h(
-    ".fact",
-    { title: sources.join(", ") },
-    h("span.marker", `R${place + 1}`),
-    nodeLink(subject),
-    h("em", `${predicate} →`),
-    object.id ? nodeLink(object) : object,
-  );
-
-function passage(found, place, all) {
-  const titled = (stop) => all.find((it) => it.document === stop)?.title || stop;
-  const step = (path) => {
-    const [, channel, stops] = path.match(/^(\w*)(?:: )?(.*)$/s);
-    const name = CHANNELS[channel] ?? channel;
-    return stops ? badge(`${name}: ${stops.split(" → ").map(titled).join(" → ")}`, "accent") : badge(name);
-  };
-  return h(
-    "button.passage",
-    { onclick: () => openDocument(found) },
-    h("strong", h("span.marker", `S${place + 1}`), found.title || found.document),
-    h(
-      "small",
-      [found.heading !== found.title && found.heading, found.page && t("page {n}", { n: found.page })]
-        .filter(Boolean)
-        .join(" · "),
-    ),
-    h("span.text", found.text.replace(/^#+ .*\n+/gm, "")),
-    h("span.chips", found.path.map(step)),
-  );
-}
-
-/** The answer as the server has checked it, with each citation of a passage opening that passage. */
-function checked({ text, sufficient, citations, warnings }, { evidence }) {
-  const part = (piece) => {
-    const cited = citations.find((it) => it.marker === piece && it.kind === "passage");
-    return cited ? button(piece, () => openDocument(evidence[cited.index]), ".link") : piece;
-  };
-  return [
-    h("p", text.split(/\b(S\d+)\b/).map(part)),
-    !sufficient && h("p.caution", t("The evidence is not enough to answer this.")),
-    warnings.map((warning) => h("p.caution", warning)),
-  ];
+/** Fills `results` with the evidence, and then with the answer as it is written. */
+async function search(results, body, signal) {
+  const slow = h("p.note.belated", t("A collection's first search also builds its index."));
+  const [answer, evidence] = [h(".answer", { hidden: true }), h("div", note(t("Searching…")), slow)];
+  const mark = (names) => emit("evidence", names);
+  let [result, text] = [null, ""];
+  fill(results, answer, evidence);
+  try {
+    for await (const [name, data] of events("POST", "answer", { body, signal })) {
+      if (name === "evidence") {
+        result = data;
+        fill(evidence, findings(result));
+        fill(answer, note(t("Writing the answer…")));
+        answer.hidden = !body.synthesis;
+        mark(namesIn(result));
+      } else if (name === "text") {
+        text += data;
+        fill(answer, h("p", text));
+      } else {
+        fill(answer, checked(data, result));
+        if (data.nodes.length) mark(data.nodes.map((node) => node.id));
+      }
+    }
+  } catch (error) {
+    if (!signal.aborted) fill(result ? answer : evidence, h("p.problem", error.message));
+  }
 }

@@ -1,131 +1,140 @@
-// The graph view: what it shows, its controls and its legend.
+// The graph view: which part of the graph it shows, and its controls.
 
 import { Picture } from "../graph/picture.js";
 import { get, post } from "../lib/api.js";
 import { button, fill, h, iconButton, latest } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { app, go, on, onGraph, route } from "../lib/state.js";
+import { go, on, onGraph, route } from "../lib/state.js";
 import { segments, select } from "../lib/widgets.js";
+import { legendOf } from "./legend.js";
 
 const CAPS = [50, 150, 400, 1000];
 const NEIGHBOURS = 40;
 /** How many of its neighbours are drawn around the evidence. */
 const CONTEXT = 20;
+const DIMENSIONS = [
+  [false, "2D"],
+  [true, "3D"],
+];
 
-export function network(signal) {
-  const [caption, legend] = [h(".caption"), h(".legend")];
-  let [cap, evidence, shape, clicked] = [CAPS[1], new Set(), "whole", ""];
-  /** How many neighbours have been asked for around each node: expanding it again brings more. */
-  const expanded = new Map();
+const exactly = (ids) => post("graph", { limit: 0, keep: [...new Set(ids)].slice(0, 2 * CAPS.at(-1)) });
+const idsOf = ({ nodes }) => nodes.map((node) => node.id);
 
-  const choose = (id) => ((clicked = id), go({ node: id }));
-  const picture = new Picture({ select: choose, expand }, signal);
-
-  const load = latest(
+export class Network {
+  #caption = h(".caption");
+  #legend = h(".legend");
+  #cap = CAPS[1];
+  /** The nodes that a search found: ringed, and drawn whatever else is. */
+  #evidence = [];
+  /** How many neighbours have been asked for around each node. While it is empty, the view is of the whole graph. */
+  #expanded = new Map();
+  #clicked = "";
+  #picture;
+  #load = latest(
     (request) => request(),
-    (graph, _, { inPlace = false, marks = false, centre } = {}) => {
-      if (marks) evidence = new Set(graph.kept);
-      picture.show(graph, evidence, inPlace);
-      if (centre) picture.fit(centre);
-      describe(graph);
-    },
+    (graph, _, options) => this.#show(graph, options),
   );
-  function whole(keep = [...evidence]) {
-    shape = "whole";
-    expanded.clear();
-    return post("graph", { limit: keep.length ? Math.min(cap, keep.length + CONTEXT) : cap, keep, near: true });
-  }
-  const exactly = (keep) => post("graph", { limit: 0, keep });
 
-  function expand(id) {
-    if (!picture.nodes.has(id)) return focus(id);
-    expanded.set(id, Math.min(CAPS.at(-1), (expanded.get(id) ?? 0) + NEIGHBOURS));
-    const request = async () => {
-      const { nodes } = await get("node/neighbours", { id, limit: expanded.get(id) });
-      shape = "chosen";
-      const ids = new Set([...evidence, ...nodes.map((it) => it.id), ...picture.nodes.keys()]);
-      return exactly([...ids].slice(0, 2 * CAPS.at(-1)));
+  constructor(signal) {
+    const picture = new Picture({ select: (id) => this.#click(id), expand: (id) => this.#expand(id) }, signal);
+    const sizes = CAPS.map((n) => [n, t("Up to {n} nodes", { n })]);
+    const onchange = ({ target }) => {
+      this.#cap = Number(target.value);
+      this.#showWhole();
     };
-    return load(request, { inPlace: true, centre: id });
+    const zoom = h(
+      ".zoom",
+      iconButton("plus", t("Zoom in"), () => picture.magnify(1.4)),
+      iconButton("minus", t("Zoom out"), () => picture.magnify(1 / 1.4)),
+      iconButton("fit", t("Fit to view"), () => picture.fit()),
+    );
+    this.#picture = picture;
+    this.element = h(".network", picture.canvas, this.#caption, this.#legend, zoom);
+    this.controls = h(
+      ".controls",
+      select(sizes, this.#cap, { onchange, ariaLabel: t("How many nodes to show") }),
+      segments(DIMENSIONS, false, (solid) => picture.setSolid(solid)),
+    );
+    on("expand", (id) => this.#expand(id), signal);
+    on("evidence", (names) => this.#showWhole(names), signal);
+    onGraph(this.element, () => this.#refresh(), signal);
+    on("route", () => this.follow(), signal); // after the refresh above, so that going to a node wins over it
   }
 
-  function focus(id) {
+  /** Shows the node that the address names. */
+  async follow() {
+    const { node, page, q } = route();
+    this.#picture.select(node);
+    if (!this.element.offsetParent) return;
+    // A property is no dot, and a node that was clicked in the picture is in view already.
+    const wanted = node && node !== this.#clicked && !node.startsWith("p:");
+    this.#clicked = node;
+    try {
+      if (wanted) return this.#evidence.includes(node) ? this.#picture.fit(node) : await this.#focus(node);
+    } catch (error) {
+      if (error.status !== 404) throw error;
+    }
+    if (!this.#picture.nodes.size && !(page === "ask" && q)) this.#showWhole();
+  }
+
+  #click(id) {
+    this.#clicked = id;
+    go({ node: id });
+  }
+
+  /** The best-connected nodes; or the evidence, which may be given by any spelling, among a few of its neighbours. */
+  #showWhole(keep = this.#evidence, inPlace = false) {
+    const limit = keep.length ? Math.min(this.#cap, keep.length + CONTEXT) : this.#cap;
+    const request = () => {
+      this.#expanded.clear();
+      return post("graph", { limit, keep, near: true });
+    };
+    return this.#load(request, { inPlace, marksKept: true });
+  }
+
+  #focus(id) {
     const request = async () => {
       const around = await get("node/neighbours", { id, limit: NEIGHBOURS });
-      shape = "chosen";
-      expanded.clear();
-      expanded.set(id, NEIGHBOURS);
-      return evidence.size ? exactly([...around.nodes.map((it) => it.id), ...evidence]) : around;
+      this.#expanded = new Map([[id, NEIGHBOURS]]);
+      return this.#evidence.length ? exactly([...idsOf(around), ...this.#evidence]) : around;
     };
-    return load(request, { centre: id });
+    return this.#load(request, { centre: id });
   }
 
-  function describe({ nodes, edges }) {
-    const { classes, entities } = app.status.counts;
-    const counts = { shown: nodes.length, n: Math.max(nodes.length, classes + entities), edges: edges.length };
+  #expand(id) {
+    if (!this.#picture.nodes.has(id)) return this.#focus(id);
+    const limit = Math.min(CAPS.at(-1), (this.#expanded.get(id) ?? 0) + NEIGHBOURS);
+    this.#expanded.set(id, limit);
+    const request = async () => {
+      const around = await get("node/neighbours", { id, limit });
+      return exactly([...this.#evidence, ...idsOf(around), ...this.#picture.nodes.keys()]);
+    };
+    return this.#load(request, { inPlace: true, centre: id });
+  }
+
+  #refresh() {
+    const { nodes } = this.#picture;
+    if (this.#expanded.size && nodes.size) this.#load(() => exactly(nodes.keys()), { inPlace: true });
+    else this.#showWhole(this.#evidence, nodes.size > 0);
+  }
+
+  #reset() {
+    go({ node: null });
+    return this.#showWhole([]);
+  }
+
+  #show(graph, { inPlace = false, marksKept = false, centre }) {
+    if (marksKept) this.#evidence = graph.kept;
+    this.#picture.show(graph, new Set(this.#evidence), inPlace);
+    if (centre) this.#picture.fit(centre);
+    const counts = { shown: graph.nodes.length, n: graph.total, edges: graph.edges.length };
     const text = t("Showing {shown} of {n} nodes and {edges} edges between them", counts);
-    const reset = () => ((evidence = new Set()), go({ node: null }), load(() => whole()));
-    const partial = shape !== "whole" || evidence.size > 0;
-    const rule = !partial && counts.shown < counts.n && t("the best-connected");
-    fill(caption, [text, rule].filter(Boolean).join(" · "), partial && button(t("Reset view"), reset, ".link"));
-    picture.canvas.ariaLabel = text;
-    const key = (mark, label, style) => h("span", h(`i.${mark}`, { style }), label);
-    const colour = (label, name) => key("swatch", label, { background: `var(--${name})` });
-    const others = [...picture.nodes.values()].some((it) => it.colour === "c");
-    fill(
-      legend,
-      h(
-        "div",
-        picture.groups.map((group, place) => colour(group, `c${place}`)),
-        others && colour(t("Other"), "c"),
-      ),
-      h(
-        "div",
-        [key("square", t("Class")), key("round", t("Entity")), key("ring", t("Merged names"))],
-        [key("dashed", t("Is a")), key("solid", t("Relation")), evidence.size > 0 && key("halo", t("Evidence"))],
-      ),
-    );
+    const rest =
+      this.#expanded.size || this.#evidence.length
+        ? button(t("Reset view"), () => this.#reset(), ".link")
+        : counts.shown < counts.n && ` · ${t("the best-connected")}`;
+    fill(this.#caption, text, rest);
+    fill(this.#legend, legendOf(this.#picture));
+    this.#picture.canvas.ariaLabel = text;
   }
-
-  function follow() {
-    const { node, page, q } = route();
-    picture.select(node);
-    if (!element.offsetParent) return;
-    const chosenHere = node === clicked;
-    clicked = node;
-    // A property is no dot, and a node that was clicked in the picture is in view already.
-    if (node && !chosenHere && !node.startsWith("p:"))
-      evidence.has(node) ? picture.fit(node) : focus(node).catch(missing);
-    else if (!picture.nodes.size && !(page === "ask" && q)) load(() => whole());
-  }
-  const missing = (error) => (error.status === 404 ? picture.nodes.size || load(() => whole()) : Promise.reject(error));
-
-  const sizes = CAPS.map((n) => [n, t("Up to {n} nodes", { n })]);
-  const onchange = (event) => ((cap = Number(event.target.value)), load(() => whole()));
-  const controls = h(
-    ".controls",
-    select(sizes, cap, { onchange, ariaLabel: t("How many nodes to show") }),
-    segments(
-      [
-        [false, "2D"],
-        [true, "3D"],
-      ],
-      false,
-      (solid) => picture.setSolid(solid),
-    ),
-  );
-  const zoom = h(
-    ".zoom",
-    iconButton("plus", t("Zoom in"), () => picture.magnify(1.4)),
-    iconButton("minus", t("Zoom out"), () => picture.magnify(1 / 1.4)),
-    iconButton("fit", t("Fit to view"), () => picture.fit()),
-  );
-  const element = h(".network", picture.canvas, caption, legend, zoom);
-
-  on("expand", expand, signal);
-  on("evidence", (names) => load(() => whole(names), { marks: true }), signal);
-  const again = () => (shape === "whole" ? whole() : exactly([...picture.nodes.keys()]));
-  onGraph(element, () => load(again, { inPlace: picture.nodes.size > 0 }), signal);
-  on("route", follow, signal); // after the refresh above, so that going to a node wins over it
-  return { element, controls, follow };
 }

@@ -9,7 +9,8 @@ import { go, onGraph } from "../lib/state.js";
 import { note } from "../lib/widgets.js";
 import { sizeText } from "./tree.js";
 
-const CLUSTERS = 24;
+/** The most classes at one level, and the most subclasses inside each. */
+const [CLUSTERS, TILES] = [24, 72];
 const [HEADING, GAP, INSET] = [46, 6, 6];
 const TILE = { width: 130, height: 29 };
 
@@ -27,19 +28,28 @@ export function overview(signal) {
   const [crumbs, tiles, caption] = [h(".crumbs"), h(".tiles"), h(".caption")];
   let [trail, shown] = [[], null];
 
-  const load = latest(
-    () => get("tree", { root: trail.at(-1)?.id, depth: 2, limit: CLUSTERS }).catch(gone),
-    (tree) => ((shown = tree), draw()),
-  );
-  const gone = (error) => {
-    if (!trail.pop()) throw error;
-    return get("tree", { root: trail.at(-1)?.id, depth: 2, limit: CLUSTERS }).catch(gone);
-  };
-  const enter = (...path) => {
+  /** A class on the trail may have left the graph: the view then falls back on the one above it. */
+  async function request() {
+    try {
+      return await get("tree", { root: trail.at(-1)?.id, depth: 2, limit: TILES });
+    } catch (error) {
+      if (!trail.pop()) throw error;
+      return request();
+    }
+  }
+  const load = latest(request, (tree) => {
+    shown = { ...tree, children: tree.children.slice(0, CLUSTERS) };
+    draw();
+  });
+  function walk(to) {
+    trail = to;
+    return load();
+  }
+  function enter(...path) {
     go({ node: path.at(-1).id });
-    const deepest = path.filter((branch) => branch.width);
-    if (deepest.length) (trail.push(...deepest), load());
-  };
+    const steps = path.filter((branch) => branch.width);
+    if (steps.length) walk([...trail, ...steps]);
+  }
 
   function cluster(branch, box, place) {
     const columns = Math.max(1, Math.floor((box.width - GAP - 2 * INSET) / TILE.width));
@@ -66,11 +76,8 @@ export function overview(signal) {
 
   function draw() {
     if (!shown || !tiles.clientWidth) return;
-    const back = (depth) => () => ((trail = trail.slice(0, depth)), load());
-    fill(
-      crumbs,
-      [{ label: t("All classes") }, ...trail].map((it, depth) => button(it.label, back(depth), ".link")),
-    );
+    const crumb = ({ label }, depth) => button(label, () => walk(trail.slice(0, depth)), ".link");
+    fill(crumbs, [{ label: t("All classes") }, ...trail].map(crumb));
     const boxes = treemap(shown.children.map(weight), tiles.clientWidth + GAP, tiles.clientHeight + GAP);
     fill(
       tiles,

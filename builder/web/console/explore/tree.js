@@ -3,9 +3,10 @@
 import { qualityBadges } from "../curate/quality.js";
 import { get } from "../lib/api.js";
 import { button, fill, h, iconButton, latest } from "../lib/dom.js";
+import { nodeFinder } from "../lib/finder.js";
 import { number, t } from "../lib/i18n.js";
 import { app, go, on, onGraph, route } from "../lib/state.js";
-import { figure, nodeSearch, note } from "../lib/widgets.js";
+import { figure, note } from "../lib/widgets.js";
 
 const PAGE = 50;
 
@@ -18,7 +19,7 @@ export const sizeText = ({ members, subclasses }) =>
     .join(" · ");
 
 export function treePanel(signal) {
-  const [tree, figures] = [h(".tree"), h(".figures")];
+  const [tree, figures] = [h(".tree", note(t("Loading…"))), h(".figures")];
   const unfolded = new Set();
 
   async function level(root, depth, offset = 0) {
@@ -34,13 +35,17 @@ export function treePanel(signal) {
   async function branch({ id, label, width, members, subclasses }, depth) {
     const below = h("ul");
     const unfold = async (open) => {
-      open ? unfolded.add(id) : unfolded.delete(id);
+      if (open) unfolded.add(id);
+      else unfolded.delete(id);
       toggle.ariaExpanded = open;
       fill(below, open && (await level(id, depth + 1)));
     };
     const toggle = width ? iconButton("chevron", t("Subclasses"), () => unfold(!below.children.length)) : h("i");
     if (width) await unfold(unfolded.has(id));
-    const onclick = () => (go({ node: id }), width && !below.children.length && unfold(true));
+    const onclick = () => {
+      go({ node: id });
+      if (width && !below.children.length) unfold(true);
+    };
     const sizes = [members, subclasses].map((size) => h("small", size ? number(size) : "–"));
     const name = h(
       "button.name",
@@ -53,10 +58,11 @@ export function treePanel(signal) {
 
   const mark = () =>
     tree.querySelectorAll(".branch").forEach((it) => (it.ariaCurrent = it.dataset.id === route().node));
-  const load = latest(
-    () => level("", 0),
-    (rows) => (fill(tree, rows.length ? h("ul", rows) : note(t("No classes yet."))), mark()),
-  );
+  const draw = (rows) => {
+    fill(tree, rows.length ? h("ul", rows) : note(t("No classes yet.")));
+    mark();
+  };
+  const load = latest(() => level("", 0), draw);
   const count = () => {
     const { classes, entities, relations } = app.status.counts;
     fill(figures, figure(t("Classes"), classes), figure(t("Entities"), entities), figure(t("Relations"), relations));
@@ -68,7 +74,7 @@ export function treePanel(signal) {
   on("route", mark, signal);
   return h(
     "aside.side",
-    nodeSearch(t("Find a node"), (node) => go({ node: node.id })),
+    nodeFinder(t("Find a node"), (node) => go({ node: node.id })),
     h(".columns", h("span", t("Class")), h("span", t("Entities")), h("span", t("Subclasses"))),
     tree,
     h("footer", figures, qualityBadges(signal)),

@@ -77,7 +77,11 @@ export class Layout {
         vz[j] -= dz * push;
       }
     }
-    nodes.forEach((node, i) => ((node.vx += vx[i]), (node.vy += vy[i]), (node.vz += vz[i])));
+    for (const [i, node] of nodes.entries()) {
+      node.vx += vx[i];
+      node.vy += vy[i];
+      node.vz += vz[i];
+    }
   }
 
   #attract() {

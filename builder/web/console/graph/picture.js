@@ -37,19 +37,8 @@ export class Picture {
     const made = nodes.map((node) => {
       const { x, y, z } = place(node.id);
       const radius = 3.5 + 0.8 * Math.log2(1 + node.connections);
-      return {
-        ...node,
-        x,
-        y,
-        z,
-        vx: 0,
-        vy: 0,
-        vz: 0,
-        radius,
-        evidence: evidence.has(node.id),
-        neighbours: new Set(),
-        springs: 0,
-      };
+      const motion = { x, y, z, vx: 0, vy: 0, vz: 0, springs: 0 };
+      return { ...node, ...motion, radius, evidence: evidence.has(node.id), neighbours: new Set() };
     });
     this.nodes = new Map(made.map((node) => [node.id, node]));
     this.#colour(made);
@@ -89,18 +78,14 @@ export class Picture {
   }
 
   #colour(nodes) {
-    const sizes = [
-      ...Map.groupBy(
-        nodes.filter((it) => it.group),
-        (it) => it.group,
-      ),
-    ];
-    this.groups = sizes
-      .sort((a, b) => b[1].length - a[1].length)
-      .slice(0, GROUP_COLOURS)
-      .map(([group]) => group);
-    for (const node of nodes)
-      node.colour = this.groups.includes(node.group) ? `c${this.groups.indexOf(node.group)}` : "c";
+    const grouped = Map.groupBy(nodes, (it) => it.group);
+    grouped.delete("");
+    const largest = [...grouped.keys()].sort((a, b) => grouped.get(b).length - grouped.get(a).length);
+    this.groups = largest.slice(0, GROUP_COLOURS);
+    for (const node of nodes) {
+      const place = this.groups.indexOf(node.group);
+      node.colour = place < 0 ? "c" : `c${place}`;
+    }
   }
 
   #resize() {

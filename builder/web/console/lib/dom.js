@@ -61,12 +61,29 @@ export function button(label, action, classes = "") {
   return element;
 }
 
-/** Wraps a request so that a reply is dropped if a later call has been made meanwhile. */
+/**
+ * Returns a function that makes the request and shows its reply. While one is under way, only the last of any further
+ * calls is made, so a slow server is never sent a pile of requests whose replies would be dropped.
+ */
 export function latest(request, show) {
-  let calls = 0;
-  return async (...args) => {
-    const call = ++calls;
-    const reply = await request(...args);
-    if (call === calls) show(reply, ...args);
+  let [waiting, running] = [null, null];
+  async function run() {
+    while (waiting) {
+      const args = waiting;
+      waiting = null;
+      try {
+        const reply = await request(...args);
+        if (!waiting) show(reply, ...args);
+      } catch (error) {
+        if (waiting) continue;
+        running = null;
+        throw error;
+      }
+    }
+    running = null;
+  }
+  return (...args) => {
+    waiting = args;
+    return (running ??= run());
   };
 }

@@ -14,7 +14,7 @@ export default {
   "Properties of its members": "소속 개체의 속성",
   "Properties that point to it": "이 클래스를 가리키는 속성",
   "Close": "닫기",
-  "This node is no longer in the graph.": "이 노드는 이제 그래프에 없습니다.",
+  "This node is not in the graph.": "그래프에 없는 노드입니다.",
   "Named in {n} passage|Named in {n} passages": "구절 {n}개에 나옴",
   "Also written {names}": "다른 표기: {names}",
   "Its database row:": "연결된 데이터베이스 행:",
@@ -130,6 +130,9 @@ export default {
   "hop": "경로",
   "Ask a question": "질문을 입력하세요",
   "Searching…": "검색 중…",
+  "A collection's first search also builds its index.": "컬렉션을 처음 검색할 때는 색인도 함께 만듭니다.",
+  "The index is being read again, so the order of passages may yet change.":
+    "색인을 다시 만드는 중이어서 구절의 순서가 바뀔 수 있습니다.",
   "Writing the answer…": "답변 작성 중…",
   "Evidence comes from the graph, words and meaning together. It needs no LLM.":
     "그래프, 낱말, 의미를 함께 써서 근거를 찾습니다. LLM은 필요 없습니다.",

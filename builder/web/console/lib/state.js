@@ -37,6 +37,7 @@ export function onGraph(element, refresh, signal) {
     stale = false;
     refresh();
   };
-  on("graph", () => ((stale = true), check()), signal);
+  on("graph", () => (stale = true), signal);
+  on("graph", check, signal);
   on("route", check, signal);
 }

@@ -3,12 +3,13 @@
 import { openDocument } from "../card/reader.js";
 import { call, get } from "../lib/api.js";
 import { form } from "../lib/dialogs.js";
-import { button, fill, h, iconButton, latest } from "../lib/dom.js";
+import { button, fill, h, iconButton } from "../lib/dom.js";
 import { dateTime, language, number, t } from "../lib/i18n.js";
-import { app, on } from "../lib/state.js";
-import { more, note, panel, row, segments, table } from "../lib/widgets.js";
+import { pagedList } from "../lib/lists.js";
+import { app } from "../lib/state.js";
+import { note, panel, row, segments } from "../lib/widgets.js";
 import { stateName } from "../lib/words.js";
-import { refreshStatus } from "../status.js";
+import { refreshStatus, watch } from "../status.js";
 import { starter } from "./progress.js";
 
 // The server's reason is in English, and starts with its cause.
@@ -29,60 +30,48 @@ function explained(problem) {
 export function documentsPanel(signal) {
   const [tabs, body] = [h(".actions"), h(".documents")];
   const retry = starter(t("Retry all"), "build", { retry: true });
-  let [chosen, state, seen] = ["", "live", ""];
+  let [chosen, state] = ["", "live"];
 
-  const request = (after) => get("documents", { state, after, limit: after ? 100 : 8 });
-  const load = latest(request, ({ items, next }) => {
-    const rows = h("tbody", items.map(entry));
-    const headings = [t("Document"), state === "failed" ? t("Reason") : t("Title"), t("Chunks"), t("Updated"), ""];
-    fill(body, items.length ? [table(headings, rows), more(rows, next, request, entry)] : note(t("No documents yet.")));
+  const load = pagedList(body, {
+    request: (query) => get("documents", { state, ...query }),
+    render: entry,
+    first: 8,
+    empty: () => t("No documents yet."),
+    headings: () => [t("Document"), state === "failed" ? t("Reason") : t("Title"), t("Chunks"), t("Updated"), ""],
   });
-  const draw = () => {
-    const { documents, uploads, version } = app.status;
+  function choose(wanted) {
+    chosen = wanted;
+    draw();
+  }
+  function draw() {
+    const { documents, uploads } = app.status;
     const counts = { live: documents, pending: uploads.pending, failed: uploads.failed, cancelled: uploads.cancelled };
+    const listed = Object.keys(counts).filter((it) => counts[it] || it === "live");
     // Failures come to the front by themselves, unless a person has picked another list.
-    state = counts[chosen] || chosen === "live" ? chosen : counts.failed ? "failed" : "live";
-    const now = JSON.stringify([state, counts, version]);
-    if (now === seen) return;
-    seen = now;
-    const listed = Object.entries(counts).filter(([it, count]) => count || it === "live");
-    const options = listed.map(([it, count]) => [it, `${stateName(it)} ${number(count)}`]);
-    fill(
-      tabs,
-      app.writes && state === "failed" && retry,
-      options.length > 1 && segments(options, state, (it) => ((chosen = it), draw())),
-    );
+    state = [chosen, "failed", "live"].find((it) => listed.includes(it));
+    const choices = listed.map((it) => [it, `${stateName(it)} ${number(counts[it])}`]);
+    fill(tabs, app.writes && state === "failed" && retry, choices.length > 1 && segments(choices, state, choose));
     load();
-  };
-  draw();
-  on("status", draw, signal);
+  }
+  watch(({ version, uploads }) => [version, uploads], draw, signal);
   return panel(t("Documents"), tabs, body);
 }
 
+function remove({ id, state }) {
+  const loss =
+    state === "live"
+      ? t("What it added to the graph goes with it.")
+      : t("Any earlier version that was built goes with it.");
+  const submit = () => call("DELETE", "documents", { query: { id } }).then(refreshStatus);
+  return form(t("Remove this document?"), [h("p", h("strong", id)), note(loss)], t("Remove"), submit, ".danger");
+}
+
 function entry({ id, state, title, chunks, updated, problem }) {
-  const remove = () =>
-    form(
-      t("Remove this document?"),
-      [
-        h("p", h("strong", id)),
-        note(
-          state === "live"
-            ? t("What it added to the graph goes with it.")
-            : t("Any earlier version that was built goes with it."),
-        ),
-      ],
-      t("Remove"),
-      async () => {
-        await call("DELETE", "documents", { query: { id } });
-        refreshStatus();
-      },
-      ".danger",
-    );
   return row(
     state === "live" ? button(id, () => openDocument({ document: id, title }), ".link") : id,
     [title, problem && h(state === "failed" ? ".problem" : ".caution", explained(problem))],
     state === "live" && number(chunks),
     h("time", dateTime(updated)),
-    app.writes && iconButton("close", t("Remove {name}", { name: id }), remove),
+    app.writes && iconButton("close", t("Remove {name}", { name: id }), () => remove({ id, state })),
   );
 }

@@ -18,15 +18,12 @@ export function pipelinePanel(signal) {
   const draw = () => {
     const { jobs, folders, lastSweep } = app.status;
     const open = openJobs();
-    const last = jobs.filter((job) => ["build", "rebuild", "ingest", "relations"].includes(job.kind)).at(-1);
-    const shown = new Set([
-      ...(open.length ? open : last ? [last] : []),
-      ...jobs.filter((job) => job.state === "failed"),
-    ]);
+    const last = jobs.findLast((job) => ["build", "rebuild", "ingest", "relations"].includes(job.kind));
+    const shown = jobs.filter((job) => job.state === "failed" || (open.length ? open.includes(job) : job === last));
     cancel.hidden = !open.length;
     fill(
       body,
-      shown.size ? [...shown].map(stages) : note(t("Nothing has been built yet.")),
+      shown.length ? shown.map(stages) : note(t("Nothing has been built yet.")),
       backlog(),
       folders.map(({ path, error }) => note(t("Watching {path}", { path }), " ", error && h("span.problem", error))),
       note(lastSweep ? t("Last sweep: {when}", { when: dateTime(lastSweep) }) : t("No sweep has run yet.")),

@@ -4,13 +4,15 @@ import { call, get } from "../lib/api.js";
 import { field, form } from "../lib/dialogs.js";
 import { button, fill, h, latest } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
-import { app, on } from "../lib/state.js";
-import { figure, note, panel, select } from "../lib/widgets.js";
+import { app } from "../lib/state.js";
+import { figure, hint, panel, select } from "../lib/widgets.js";
+import { watch } from "../status.js";
 import { starter } from "./progress.js";
 
 export function relationsPanel(signal, countTokens) {
   const [actions, body] = [h(".actions"), h(".stack")];
   const build = starter(t("Build relations"), "relations/build");
+  const off = hint(t("Off. The graph is built with no LLM. For more relations, an operator sets"), "ONTOBUILD_LLM_URL");
   const load = latest(() => get("relations"), draw);
   const save = (settings) => call("PATCH", "relations", { body: settings }).finally(load);
 
@@ -18,15 +20,7 @@ export function relationsPanel(signal, countTokens) {
     const { available, model, automatic, budget, done, remaining, failed, paused, error } = status;
     const used = status.prompt_tokens + status.completion_tokens;
     countTokens(used);
-    if (!available)
-      return fill(
-        body,
-        note(
-          t("Off. The graph is built with no LLM. For more relations, an operator sets"),
-          " ",
-          h("code", "ONTOBUILD_LLM_URL"),
-        ),
-      );
+    if (!available) return fill(body, off);
     const onchange = ({ target }) => save({ automatic: target.checked });
     fill(actions, app.writes && [button(t("Model and budget"), () => configure(status, save)), build]);
     fill(
@@ -48,14 +42,7 @@ export function relationsPanel(signal, countTokens) {
     );
   }
 
-  let seen = "";
-  const check = () => {
-    const now = JSON.stringify(app.status.jobs.map((job) => (job.kind === "relations" ? job : job.finished)));
-    if (now !== seen) load();
-    seen = now;
-  };
-  check();
-  on("status", check, signal);
+  watch(({ jobs }) => jobs.map((job) => (job.kind === "relations" ? job : job.finished)), load, signal);
   return panel(t("LLM relations"), actions, body);
 }
 

@@ -1,48 +1,31 @@
-// Source databases with their watermarks and probes, and the mirror.
+// Source databases, with their watermarks and probes.
 
 import { call, get } from "../lib/api.js";
 import { button, fill, h, latest } from "../lib/dom.js";
 import { dateTime, number, t } from "../lib/i18n.js";
-import { app, on } from "../lib/state.js";
-import { badge, note, panel, row, table } from "../lib/widgets.js";
+import { app } from "../lib/state.js";
+import { badge, hint, panel, row, table } from "../lib/widgets.js";
+import { watch } from "../status.js";
 import { starter } from "./progress.js";
-
-/** Calls `load` now, and whenever the graph or a job of this kind has moved. */
-function following(kind, load, signal) {
-  let seen = "";
-  const check = () => {
-    const job = app.status.jobs.find((it) => it.kind === kind);
-    const now = [app.status.version, job?.id, job?.state].join();
-    if (now !== seen) load();
-    seen = now;
-  };
-  check();
-  on("status", check, signal);
-}
 
 export function sourcesPanel(signal) {
   const [actions, body] = [h(".actions"), h("div")];
   const unfolded = new Set();
   let probes = [];
-  const probe = button(t("Run probes"), async () => ((probes = await get("probes")), load()));
+  const probe = button(t("Run probes"), async () => {
+    probes = await get("probes");
+    await load();
+  });
   const ingest = starter(t("Ingest now"), "ingest");
-  const load = latest(
-    () => get("sources"),
-    (sources) => {
-      fill(actions, sources.length > 0 && [probe, app.writes && ingest]);
-      const unconnected = probes.filter((it) => !sources.some(({ name }) => name === it.source));
-      const none = note(
-        t("None. An operator declares one with"),
-        " ",
-        h("code", `ontobuild source add ${app.name} NAME URL`),
-      );
-      fill(
-        body,
-        sources.length ? sources.map(source) : none,
-        unconnected.map((it) => h("p.problem", `${it.source}: ${finding(it)}`)),
-      );
-    },
-  );
+  const load = latest(() => get("sources"), draw);
+
+  function draw(sources) {
+    const none = hint(t("None. An operator declares one with"), `ontobuild source add ${app.name} NAME URL`);
+    const unconnected = probes.filter((it) => !sources.some(({ name }) => name === it.source));
+    const missing = unconnected.map((it) => h("p.problem", `${it.source}: ${finding(it)}`));
+    fill(actions, sources.length > 0 && [probe, app.writes && ingest]);
+    fill(body, sources.length ? sources.map(source) : none, missing);
+  }
 
   function source({ name, paused, tables, errors }) {
     const pause = () => call("PATCH", `sources/${encodeURIComponent(name)}`, { body: { paused: !paused } }).then(load);
@@ -70,7 +53,7 @@ export function sourcesPanel(signal) {
     );
   }
 
-  following("ingest", load, signal);
+  watch(({ jobs }) => jobs.find((it) => it.kind === "ingest") ?? null, load, signal);
   return panel(t("Source databases"), actions, body);
 }
 
@@ -86,27 +69,4 @@ function tableList(tables) {
       asOf && h("time", dateTime(asOf)),
     );
   return table([t("Table"), t("Becomes"), t("Rows"), t("Watermark"), t("Last read")], h("tbody", tables.map(entry)));
-}
-
-export function mirrorPanel(signal) {
-  const body = h(".stack");
-  const draw = (mirror) => {
-    if (!mirror)
-      return fill(
-        body,
-        note(t("Off. To keep a SPARQL server current, an operator sets"), " ", h("code", "ONTOBUILD_MIRROR_URL")),
-      );
-    const { behind, synced, error } = mirror;
-    const lag = behind
-      ? badge(t("{n} version behind|{n} versions behind", { n: behind }), "warn")
-      : synced && badge(t("Up to date"), "good");
-    const when = synced ? t("Last synced {when}", { when: dateTime(synced) }) : t("Never synced");
-    fill(body, h(".chips", lag, h("small", when)), error && h("p.problem", error));
-  };
-  following(
-    "mirror",
-    latest(() => get("mirror"), draw),
-    signal,
-  );
-  return panel(t("Mirror"), null, body);
 }

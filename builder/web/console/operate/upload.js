@@ -5,7 +5,7 @@ import { form, toast } from "../lib/dialogs.js";
 import { button, fill, h, icon } from "../lib/dom.js";
 import { t } from "../lib/i18n.js";
 import { app } from "../lib/state.js";
-import { note } from "../lib/widgets.js";
+import { nameList, note } from "../lib/widgets.js";
 import { refreshStatus } from "../status.js";
 
 const BATCH = { files: 200, bytes: 32 << 20 };
@@ -14,10 +14,8 @@ export function dropZone() {
   const progress = h("p", { role: "status" });
   const picker = (properties) => {
     const onchange = ({ target }) => {
-      upload(
-        [...target.files].map((file) => [file.webkitRelativePath || file.name, file]),
-        progress,
-      );
+      const chosen = [...target.files].map((file) => [file.webkitRelativePath || file.name, file]);
+      upload(chosen, progress);
       target.value = "";
     };
     return h("input", { type: "file", hidden: true, onchange, ...properties });
@@ -54,7 +52,8 @@ function dropped(item) {
 async function filesIn(entry) {
   if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((...settle) => entry.file(...settle))]];
   const [reader, found] = [entry.createReader(), []];
-  for (let page; (page = await new Promise((...settle) => reader.readEntries(...settle))).length;) found.push(...page);
+  const nextPage = () => new Promise((...settle) => reader.readEntries(...settle));
+  for (let page = await nextPage(); page.length; page = await nextPage()) found.push(...page);
   return (await Promise.all(found.map(filesIn))).flat();
 }
 
@@ -71,6 +70,7 @@ function* batches(files) {
   if (batch.length) yield batch;
 }
 
+/** `files` are [name, File]. */
 async function upload(files, progress) {
   // Named in full: the upload goes on even if another collection is opened meanwhile.
   const path = `/collections/${encodeURIComponent(app.name)}/documents`;
@@ -102,13 +102,8 @@ async function upload(files, progress) {
     if (clashes.length) await confirmReplacing(clashes, replace);
     fill(progress, t("{queued} queued, {unchanged} unchanged", tally));
   } catch (error) {
-    fill(
-      progress,
-      h(
-        "span.problem",
-        t("Stopped after {sent} of {n} files: {reason}", { ...tally, n: files.length, reason: error.message }),
-      ),
-    );
+    const values = { ...tally, n: files.length, reason: error.message };
+    fill(progress, h("span.problem", t("Stopped after {sent} of {n} files: {reason}", values)));
   }
   removeEventListener("beforeunload", stay);
   refreshStatus();
@@ -122,10 +117,7 @@ function confirmReplacing(names, replace) {
         n: names.length,
       }),
     ),
-    h(
-      "ul.names",
-      names.slice(0, 100).map((name) => h("li", name)),
-    ),
+    nameList(names.slice(0, 100)),
     note(t("To keep both, cancel and rename the file.")),
   ];
   return form(t("Replace documents?"), content, t("Replace"), replace, ".danger");
