@@ -132,9 +132,13 @@ def measure(collection, url, questions):
     for number in range(9):
         collection.upload(documents.from_text(f"{size}-{number}{it}", f"{questions[number]} {it}") for it in "ab")
         refreshes.append(timed(refresh))
+    collection.set_domain(f"c{size}")  # which has the index read again
+    first, *reloading = [collection.search(it, evidence=10).ms for it in questions[:41]]
+    collection.search.index.reloader.wait()
     print(f"{size:,} chunks, p95: " + ", ".join(f"{name} {ms:.1f} ms" for name, ms in slow.items()))
     print("  default takes " + " and ".join(f"{slow['default'] / slow[it]:.2f}x the {it}" for it in list(slow)[:2]))
     print(f"  index built in {built:.1f} s, refreshed after two documents in {statistics.median(refreshes):.1f} ms")
+    print(f"  during a reload: first search {first:.0f} ms, then p95 {p95(reloading):.0f} ms")
     print(f"  new process: index open in {opened:.0f} ms, first answer in {restart:.1f} s,", end=" ")
     print(f"{own:.0f} MB of its own and {mapped:.0f} MB mapped", flush=True)
 
