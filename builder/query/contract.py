@@ -1,6 +1,7 @@
 """The registry as queries and slices see it: the triples that its last sync stored."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -34,8 +35,10 @@ def metrics_of(view: GraphView) -> list[Metric]:
     return _metrics(_stored(view), view.collection.domain)
 
 
-def in_registry(view: GraphView, iri: str) -> bool:
-    return iri == registry_graph(view.collection).value or f"<{iri}>" in _stored(view)
+def in_registry(view: GraphView, iris: Iterable[str]) -> set[str]:
+    """Those that it uses, its own name included."""
+    stored = f"{registry_graph(view.collection)} {_stored(view)}"
+    return {iri for iri in iris if f"<{iri}>" in stored}
 
 
 def _stored(view: GraphView) -> str:

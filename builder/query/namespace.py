@@ -1,11 +1,15 @@
 """Between a collection's nodes and the names that a query has for them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from builder.query.contract import in_registry
 from builder.query.sparql import text
-from builder.rdf.registry import PREFIXES
-from builder.rdf.triples import Vocabulary
+from builder.rdf import registry
+from builder.rdf.triples import PREFIXES, STANDARD, Vocabulary, literal
+from builder.store.classes import value_types
 from builder.store.view import GraphView, Node
+
+_DATATYPES = (PREFIXES["xsd"], PREFIXES["unit"])
 
 
 class Namespace:
@@ -13,7 +17,7 @@ class Namespace:
 
     def __init__(self, view: GraphView) -> None:
         self._vocabulary = Vocabulary(view.collection.domain)
-        self.prefixes = self._vocabulary.prefixes | PREFIXES
+        self.prefixes = self._vocabulary.prefixes | registry.PREFIXES
         """Those that a query need not declare."""
 
     def iri(self, node: str) -> str:
@@ -38,3 +42,11 @@ class Namespace:
         ids = self.ids(iris)
         found = view.nodes(set(ids.values()))
         return {iri: found[node] for iri, node in ids.items() if node in found}
+
+    def unknown(self, view: GraphView, iris: Collection[str]) -> list[str]:
+        """Those that are no node, no datatype, and no term that the graph or its registry uses: `schema:name`."""
+        known = STANDARD.union(self.nodes(view, iris), in_registry(view, iris))
+        return [iri for iri in iris if iri not in known and not iri.startswith(_DATATYPES)]
+
+    def datatypes(self, view: GraphView, verb: Node) -> list[str]:
+        return sorted({literal(value).datatype.value for value in value_types(view, verb)})

@@ -1,10 +1,13 @@
-"""What agents must know of a class before they count its members."""
+"""What agents must know of a class before they count its members, and of a property before they compare its values."""
 
 from collections.abc import Collection
 
+from builder.language.evidence import DATATYPE_PREFIX, Value
 from builder.store import tables
 from builder.store.dialect import Bulk
-from builder.store.view import GraphView
+from builder.store.view import GraphView, Node
+
+_SAMPLED_USES = 200
 
 
 def with_superclasses(view: GraphView, classes: Collection[str]) -> set[str]:
@@ -39,3 +42,13 @@ def _has_derived_member(view: GraphView, classes: set[str]) -> bool:
     if weights and max(weights)[0] <= 0:
         weights = edges.fetch("weight", "object kind", keys)
     return any(weight > 0 for (weight,) in weights)
+
+
+def value_types(view: GraphView, verb: Node) -> set[Value]:
+    """The types and units of a property's values, each with no text: the declared ones, and those of its first uses."""
+    ranges = [edge.object for edge in view.outgoing([verb.id], ["range"]) if edge.object.startswith(DATATYPE_PREFIX)]
+    claims = Bulk(view.connection, tables.claims, graph=view.collection.graph)
+    uses = claims.fetch("kind object", "predicate", verb.names, limit=_SAMPLED_USES)
+    values = [Value.decode(value) for kind, value in uses if kind == "value"]
+    declared = {Value(datatype.removeprefix(DATATYPE_PREFIX), "") for datatype in ranges}
+    return declared | {Value(value.datatype, "", value.unit) for value in values}

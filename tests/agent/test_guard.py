@@ -50,6 +50,39 @@ def test_what_cannot_be_computed_exactly_is_reported(sparql, expression):
     assert "?x could not be computed" in table.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("pattern", "warning"),
+    [
+        ("?c a :customer FILTER NOT EXISTS { [] :p:buyer ?c }", "The graph has no :p:buyer:"),
+        ("?c a :Customer; schema:name []", "The graph has no :Customer, schema:name:"),
+        ("?c a :customer OPTIONAL { ?c rdfs:comment|skos:altLabel|owl:sameAs|ops:requires [] }", ""),
+        ('[] :p:placed ?d FILTER(?d >= "2024-02-01")', ":p:placed holds xsd:date, and is compared with xsd:string"),
+        ('[] :p:placed ?d FILTER(?d != "2024-02-01T00:00:00"^^xsd:dateTime)', ":p:placed holds xsd:date, and is"),
+        ("[] :p:placed ?d FILTER(?d < 2025)", ":p:placed holds xsd:date, and is compared with xsd:integer"),
+        ('[] :p:placed ?d FILTER(?d >= "2024-02-01"^^xsd:date && YEAR(?d) = 2024 && STR(?d) > "2")', ""),
+        ('[] :p:placed ?d; :p:price ?p FILTER(?p > 1 && IF(BOUND(?d), "a", "b") = "a")', ""),
+    ],
+)
+def test_a_count_that_would_be_silently_wrong_has_a_warning(sparql, pattern, warning):
+    warnings = sparql(f"SELECT (COUNT(*) AS ?n) {{ {pattern} }}").warnings
+    assert [it[: len(warning)] for it in warnings] == [warning] * bool(warning)
+
+
+def test_quantities_are_shown_in_a_slice_and_not_compared_unawares(deployment):
+    (plant := deployment.collection("plant")).add_text(
+        "a", "| Pump | Weight |\n|-|-|\n| Aquila | 12 kg |\n| Borea | 2 t |"
+    )
+    assert "property :p:weight unit:kg unit:t" in plant.agent.search_ontology("weight").text
+    for ending, warned in (
+        ("FILTER(?w > 10) }", True),
+        ("} ORDER BY DESC(?w)", True),
+        ("FILTER(DATATYPE(?w) = unit:kg && xsd:decimal(STR(?w)) > 10) }", False),
+        ("}", False),
+    ):
+        warnings = plant.agent.sparql(f"SELECT ?w {{ [] :p:weight ?w {ending}").warnings
+        assert [it.partition(". ")[0] for it in warnings] == [":p:weight holds unit:kg, unit:t"] * warned
+
+
 def test_the_registry_is_in_the_default_graph_and_under_its_name(sparql):
     pattern = "ops:total_spend ops:requires ?class"
     for query in (f"SELECT * {{ {pattern} }}", f"SELECT * {{ GRAPH <urn:shop:registry> {{ {pattern} }} }}"):
@@ -105,6 +138,8 @@ def test_the_word_service_is_fine_as_a_name_or_text(sparql):
         ("DROP ALL", "read-only"),
         ("ASK { SERVICE <urn:x> {} }", "SERVICE is not allowed"),
         ("SELECT ?x {\n ?x a }", "malformed at line 2"),
+        ("ASK { ?x rdfs:label “Zoe” }", "U.201C LEFT DOUBLE QUOTATION MARK"),
+        ("SELECT\xa0?x {}", "U.00A0 NO-BREAK SPACE"),
         ("ASK { ?x a foo:bar }", "Prefix not found$"),
         ("SELECT (<urn:f>(1) AS ?x) {}", "urn:f"),
         (" ", "1 to 100,000 characters"),

@@ -167,6 +167,7 @@ class _Asking:
         unchanged = " If it is right and there really is none, send it unchanged." * trial.empty
         return prompts.sections(
             problem=f"The query failed: {trial.problem}.{unchanged}",
+            warnings="\n".join(trial.table.warnings) if trial.table and trial.empty else "",
             real_properties=probes.grouped(chosen or uses),
             question=self._question,
         )

@@ -10,18 +10,16 @@ from msgspec import Struct
 from builder.language import name_key
 from builder.language.evidence import MAX_NAME_LENGTH, PROPERTY_PREFIX
 from builder.query.ask.counts import mend_counts
-from builder.query.contract import in_registry
 from builder.query.namespace import Namespace
-from builder.query.sparql.guard import uncomputed
+from builder.query.sparql import cautions
 from builder.query.sparql.results import QueryError, Table, Term
 from builder.query.sparql.text import SUBCLASS_OF, Token, iris, replaced, tokens
 from builder.query.toolbox import Toolbox
-from builder.rdf.triples import PREFIXES, STANDARD, TYPE
+from builder.rdf.triples import TYPE
 from builder.store.view import Node
 
 _MOST_REPAIRS = 8
 _SEPARATOR = re.compile("[:/#]")
-_DATATYPES = (PREFIXES["xsd"], PREFIXES["unit"])
 _NOTHING = "it matched nothing"
 
 
@@ -54,9 +52,7 @@ class Validator:
             return Trial(query, None, str(error))
         written = self._names.iris_in(query)
         with self._tools.open_view() as view:
-            nodes = self._names.nodes(view, written)
-            others = [iri for iri in written if iri not in nodes and iri not in STANDARD]
-            strange = [iri for iri in others if not iri.startswith(_DATATYPES) and not in_registry(view, iri)]
+            nodes, strange = self._names.nodes(view, written), self._names.unknown(view, written)
         unknown = {iri: unquote(_SEPARATOR.split(iri)[-1])[:MAX_NAME_LENGTH] for iri in strange}
         return Trial(query, table, self._problem(query, table, unknown), nodes, unknown)
 
@@ -82,7 +78,7 @@ class Validator:
         cells = [term for row in table.rows[:2] for term in row if term]
         if len(table.rows) <= 1 and not any(term.native for term in cells):
             return _NOTHING
-        return " ".join(uncomputed(query, table))
+        return " ".join(cautions.of_gaps(query, table))
 
     def _swaps(self, trial: Trial, linked: Mapping[str, list[Node]]) -> Iterator[dict[str, str]]:
         """Each is one repair to try: IRIs of the query, with those to put in their place."""

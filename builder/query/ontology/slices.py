@@ -15,7 +15,7 @@ from builder.store.view import Edge, GraphView
 
 BUDGET = limits.BUDGET
 _LONGEST_COMMENT = 240
-_ALIASES = 3
+_ALIASES, _DATATYPES = 3, 4
 _CHEAPEST_LINE = 4
 _VERBS = {"type": "a", "subclass": "rdfs:subClassOf", "same_as": "owl:sameAs", "requires": "ops:requires"}
 _MIXED = " (rows and names from text; only rows have columns)"
@@ -74,10 +74,11 @@ def write(view: GraphView, worth: Mapping[Edge, float], budget: int) -> Slice:
 class _Writer:
     def __init__(self, view: GraphView, ids: set[str]) -> None:
         names = Namespace(view)
+        self._view, self._names, self._nodes = view, names, view.nodes(ids - {""})
         self.terms: dict[str, SliceTerm] = {}
         self._mixed = mixed(view, ids, subclasses=True)
         self._notes: dict[str, tuple[tuple[str, ...], str]] = {}
-        for key, node in view.nodes(ids - {""}).items():
+        for key, node in self._nodes.items():
             iri = names.iri(key)
             self.terms[key] = SliceTerm(iri, names.short(iri), node.kind, node.label)
             others = tuple(it for it in node.aliases if name_key(it, False) != name_key(node.label, False))
@@ -88,6 +89,9 @@ class _Writer:
 
     def heading(self, key: str, room: int) -> str:
         bare = f"{self.terms[key].kind} {self._named(key)}{_MIXED * (key in self._mixed)}"
+        if self.terms[key].kind == "property":  # It stands under no class, so no line says what it holds.
+            held = self._names.datatypes(self._view, self._nodes[key])[:_DATATYPES]
+            bare = " ".join([bare, *map(self._names.short, held)])
         return whole if tokens(whole := bare + self._noted(key)) * 2 <= room else bare
 
     def line(self, edge: Edge) -> str:

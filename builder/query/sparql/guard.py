@@ -1,10 +1,10 @@
-"""Runs a query within its limits, and says what went wrong or was left out."""
+"""Runs a query within its limits, and says why one is refused."""
 
 import re
 import time
+import unicodedata
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
-from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -16,11 +16,9 @@ from builder.errors import UnavailableError
 from builder.query.limits import MAX_QUERY_LENGTH, MAX_ROWS, MAX_SECONDS, MIN_SECONDS, ROWS, SECONDS
 from builder.query.namespace import Namespace
 from builder.query.replica import OpenView, Replica, held
-from builder.query.sparql import pool, store, text
+from builder.query.sparql import cautions, pool, store, text
 from builder.query.sparql.results import QueryError, Table, Term
-from builder.query.sparql.text import SUBCLASS_OF, Parameter
-from builder.store.classes import mixed
-from builder.store.view import GraphView
+from builder.query.sparql.text import Parameter
 
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "CREATE", "DROP", "COPY", "MOVE", "ADD", "WITH"}
 _CHANGING = {"NOW", "RAND", "UUID", "STRUUID"}
@@ -53,7 +51,7 @@ class Sparql:
             table = self._evaluate(query, limit, timeout)
         except _DamagedError:  # The store has been dropped, and this makes it again.
             table = self._evaluate(query, limit, timeout)
-        table.warnings = [*_cut(table, limit), *uncomputed(query, table), *table.warnings]
+        table.warnings = [*cautions.of_cut(table, limit), *cautions.of_gaps(query, table), *table.warnings]
         table.ms = round((time.perf_counter() - started) * 1000, 1)
         return table
 
@@ -75,7 +73,7 @@ class Sparql:
             with self._replica.current() as (view, state):
                 holding.enter_context(held(state))
                 namespace, version = Namespace(view), view.collection.version
-                warnings = _mixed_classes(view, namespace, query)
+                warnings = cautions.of_query(view, namespace, query)
             engine = holding.enter_context(pool.engine())
             try:
                 form, variables, cells, truncated = engine.run(state, query, namespace.prefixes, limit, timeout)
@@ -88,17 +86,6 @@ class Sparql:
                 raise _DamagedError(f"the cache in {state.parent} cannot be read: {error}") from error
         rows = [[Term(*cell) if cell else None for cell in row] for row in cells]
         return Table(form=form, variables=variables, rows=rows, truncated=truncated, warnings=warnings, version=version)
-
-
-def uncomputed(query: str, table: Table) -> list[str]:
-    """A warning for each computed column that has gaps."""
-    computed = {name.text[1:] for word, name in pairwise(text.tokens(query)) if word.keyword == "AS"}
-    return [
-        f"?{name} could not be computed in {failed:,} of {len(table.rows):,} rows: an operand is missing or "
-        "has the wrong type, or a decimal needs more than 18 places."
-        for column, name in enumerate(table.variables)
-        if name in computed and (failed := sum(row[column] is None for row in table.rows))
-    ]
 
 
 def _check(query: str, limit: int, timeout: float) -> None:
@@ -115,24 +102,22 @@ def _refusal(query: str, said: str) -> str:
         return f"{verb} is not allowed: the store is read-only, and takes SELECT, ASK, CONSTRUCT and DESCRIBE"
     if any("SERVICE" in word for word in words):
         return "SERVICE is not allowed: a query reads this collection and nothing else"
+    return f"the query is malformed{_fault(query, said)}{_stray_character(query)}"
+
+
+def _fault(query: str, said: str) -> str:
+    """Oxigraph's words, with the text at the place that they name."""
     if not (place := _POSITION.match(said)):
-        return f"the query is malformed: {said}"
+        return f": {said}"
     line, column = int(place[1]), int(place[2])
     expected = " ".join(_CHARACTER_CLASSES.sub("", place[3]).split())[:200]
     before = query.split("\n")[line - 1][max(0, column - 41) : column - 1]
-    return f"the query is malformed at line {line}, column {column}, after {before!r}: {expected}"
+    return f" at line {line}, column {column}, after {before!r}: {expected}"
 
 
-def _cut(table: Table, limit: int) -> list[str]:
-    if not table.truncated:
-        return []
-    cause = f"the row limit is {limit:,}" if len(table.rows) == limit else "the result is too large"
-    return [f"Only the first {len(table.rows):,} rows are given: {cause}. Count or sum in the query itself."]
-
-
-def _mixed_classes(view: GraphView, namespace: Namespace, query: str) -> list[str]:
-    """Their count is not the database's, and a name has none of a row's columns or links."""
-    written = namespace.iris_in(query)
-    found = mixed(view, set(namespace.ids(written).values()), subclasses=SUBCLASS_OF in written)
-    labels = sorted(node.label for node in view.nodes(found).values())
-    return [f"The class {label} holds names found in text as well as database rows." for label in labels]
+def _stray_character(query: str) -> str:
+    """A pasted curly quote or no-break space looks like the right one."""
+    for token in text.tokens(query):
+        if token.kind == "sign" and not token.text.isascii():
+            return f". It holds U+{ord(token.text):04X} {unicodedata.name(token.text, '')}".rstrip()
+    return ""

@@ -29,7 +29,7 @@ _TOKEN = re.compile(
     |(?P<variable>[?$]\w+)
     |(?P<name>(?:[^\W\d][\w-]{0,63}+)?:(?:\.{0,8}+(?:[\w:%-]|\\.))*+)
     |(?P<word>\w+)
-    |(?P<sign>\S)""",
+    |(?P<sign>[^ \t\r\n])""",
     re.VERBOSE | re.DOTALL,
 )
 _LOCAL = re.compile(r"(?!-)(?:[A-Za-z0-9_:가-힣-]|%[0-9A-F]{2})+")
