@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from builder.language.analysis import Analysis, Heading, Passage, Question
+from builder.language.analysis import Analysis, Chunk, Heading, Passage, Question
 from builder.language.dispatch import extractor, language_of, term
 from builder.language.evidence import Kind, Mention
 from builder.language.keys import qualified
@@ -16,15 +16,21 @@ from builder.language.tables import read_fields, read_table
 
 def analyse(texts: Sequence[str]) -> list[Analysis]:
     """One analysis a text, each a function of that text alone."""
-    return [_analyse(lay_out(text)) for text in texts]
-
-
-def _analyse(layout: Layout) -> Analysis:
-    by_language: dict[str, list[Passage]] = {}
-    for passage in layout.passages:
-        by_language.setdefault(language_of(passage.text), []).append(passage)
+    layouts = [lay_out(text) for text in texts]
+    by_language: dict[str, list[Chunk]] = {}
+    for layout in layouts:
+        chunks: dict[str, Chunk] = {}
+        for passage in layout.passages:
+            chunks.setdefault(language_of(passage.text), []).append(passage)
+        for language, chunk in chunks.items():
+            by_language.setdefault(language, []).append(chunk)
+    # In a fixed order, or a chunk that holds both languages would be analysed differently in different batches.
     for language in sorted(by_language):
         extractor(language).extract(by_language[language])
+    return [_finish(layout) for layout in layouts]
+
+
+def _finish(layout: Layout) -> Analysis:
     analysis = layout.analysis
     for rows in layout.tables:
         read_table(rows)

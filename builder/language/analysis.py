@@ -114,6 +114,10 @@ class Passage(Struct, gc=False):
         )
 
 
+Chunk = list[Passage]
+"""Those of a chunk's passages that are in one language, in order."""
+
+
 class Span(Struct, frozen=True, gc=False):
     """A run of a question's words that could be a name."""
 

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import Protocol, cast
 
-from builder.language.analysis import Passage, Question
+from builder.language.analysis import Chunk, Question
 from builder.language.evidence import Kind, Mention
 from builder.language.keys import predicate
 
@@ -18,7 +18,7 @@ _KOREAN = re.compile(r"[은는을를의에로와과이가](?= [^ ])(?<=[가-힣a
 class Extractor(Protocol):
     """What the `english` and `korean` packages both offer."""
 
-    def extract(self, passages: Sequence[Passage]) -> None: ...
+    def extract(self, chunks: Sequence[Chunk]) -> None: ...
     def term(self, spelling: str, kind: Kind) -> Mention: ...
     def parse_question(self, text: str) -> Question: ...
 

@@ -44,8 +44,8 @@ _MASS_ENDINGS = tuple(sorted(words("nouns", "mass endings")))
 _NOUNS = str.maketrans("xzy", "nss")
 
 
-def split_sentences(line: Line) -> list[tuple[int, int]]:
-    """Where each sentence starts and ends. A first word that is capitalised only for being first is lowered."""
+def split_sentences(line: Line) -> None:
+    """Set the line's sentences. A first word that is capitalised only for being first is lowered."""
     shape = _DATE.sub(lambda date: "@".ljust(len(date[0]), "="), line.shape) if "M" in line.shape else line.shape
     ends = [
         match.end() - (match[0][-1] == '"' and _is_spaced(line, match.end() - 1))
@@ -54,16 +54,15 @@ def split_sentences(line: Line) -> list[tuple[int, int]]:
     ]
     if numbering := _NUMBERING.match(line.passage.text):
         ends.insert(0, bisect_left(line.bounds, numbering.end()) // 2)
-    sentences = list(zip([0, *ends], [*ends, len(shape)], strict=True))
+    line.sentences = list(zip([0, *ends], [*ends, len(shape)], strict=True))
     line.shape = shape
-    _lower_openers(line, sentences)
-    return sentences
+    _lower_openers(line)
 
 
-def _lower_openers(line: Line, sentences: list[tuple[int, int]]) -> None:
+def _lower_openers(line: Line) -> None:
     shape, tokens = line.shape, line.words
     codes = list(shape)
-    for start, end in sentences:
+    for start, end in line.sentences:
         if shape.count("F", start, end) > 2 and line.text(start, end).isupper():
             # A SENTENCE IN CAPITALS shows no names at all.
             for position in range(start, end):

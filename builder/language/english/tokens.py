@@ -73,7 +73,7 @@ class Memo(dict[str, str]):
 class Line:
     """A passage as tokens. Positions count tokens, and `shape` holds one code for each."""
 
-    __slots__ = ("bounds", "inner_capitals", "names", "passage", "shape", "words")
+    __slots__ = ("bounds", "inner_capitals", "names", "passage", "sentences", "shape", "words")
 
     def __init__(self, passage: Passage) -> None:
         parts = TOKEN.split(passage.text)
@@ -84,6 +84,7 @@ class Line:
         self.bounds = list(accumulate(map(len, parts)))
         self.shape = "".join(map(CODES.__getitem__, self.words))
         self.names: dict[int, Mention] = {}
+        self.sentences: list[tuple[int, int]] = []
         self.inner_capitals: set[str] | None = None
         """The words that are capitalised inside a sentence, once someone has asked."""
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
-from builder.language.analysis import Passage
+from builder.language.analysis import Chunk, Passage
 from builder.language.broad import LAW
 from builder.language.evidence import Mention
 from builder.language.korean import words
@@ -24,9 +25,9 @@ _GENRE = re.compile(rf"(?<=\w) (?:{'|'.join(' ?'.join(genre) for genre in sorted
 _MAX_LABEL = 80
 
 
-def extract(passages: Sequence[Passage]) -> None:
+def extract(chunks: Sequence[Chunk]) -> None:
     """Records the names, statements and search terms of each passage."""
-    for passage in passages:
+    for passage in chain.from_iterable(chunks):
         if passage.is_label and (name := _label(passage)):
             passage.subject = name
             passage.terms += search_terms(passage.text)
