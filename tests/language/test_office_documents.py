@@ -191,6 +191,10 @@ def test_the_front_of_a_noun_is_not_read_as_grammar():
     assert "제습기 개발 프로젝트" in said.spelled("class")
 
 
+def test_an_army_is_no_county():
+    assert Said("미국군이 주둔한다.").names["미국군"].heads[-1] == "조직"
+
+
 def test_fields_describe_the_heading_or_the_name_above_them():
     assert Said("# Aero X200\n\n- Maker: Nurion\n- Weight: 42 kg").triples("value") == {
         ("Aero X200", "weight", "integer|kg|42")

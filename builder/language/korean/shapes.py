@@ -73,9 +73,14 @@ def is_public_body(text: str) -> bool:
         return True
     if text.startswith(words.NATIONWIDE) and (body := ending(text, words.BODIES)):
         return len(text) - len(body) > 2
-    if text[-1] == "군" and text[:-1] in words.COUNTRIES:
+    if _is_army(text):
         return True
     return len(text) > 4 and (text.endswith(("부장관", "부차관")) or bool(ending(text[2:], words.SOLE_BODIES)))
+
+
+def _is_army(text: str) -> bool:
+    """미국군, which ends as the name of a county does."""
+    return text[-1:] == "군" and text[:-1] in words.COUNTRIES
 
 
 def broad_class(word: Word) -> Mention | None:
@@ -83,7 +88,7 @@ def broad_class(word: Word) -> Mention | None:
     text = word.text
     if text in words.COUNTRIES or text in words.REGIONS or ending(text, words.PLACES):
         return PLACE
-    if ending(text, words.ORGANIZATIONS) or text in words.STATE_BODIES or _is_company(word):
+    if ending(text, words.ORGANIZATIONS) or text in words.STATE_BODIES or _is_army(text) or _is_company(word):
         return ORGANIZATION
     if len(text) > 2 and text[-1] in words.PLACE_ENDINGS | words.ORGANIZATION_ENDINGS and _starts_with_place(text):
         return PLACE if text[-1] in words.PLACE_ENDINGS else ORGANIZATION
