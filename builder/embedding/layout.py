@@ -111,10 +111,12 @@ def _folder(model: str) -> Path:
     """A model that was downloaded once is used as it is, so a search needs no network and its vectors never drift."""
     if (folder := Path(model).expanduser()).is_dir():
         return folder
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import try_to_load_from_cache
 
     if isinstance(weights := try_to_load_from_cache(model, "model.safetensors"), str):
         return Path(weights).parent
+    from huggingface_hub import snapshot_download  # Only now: it brings the hub's whole client.
+
     # The weights come last: their presence is what marks a download as whole.
     snapshot_download(model, allow_patterns="*.json")
     return Path(snapshot_download(model, allow_patterns="model.safetensors"))
