@@ -62,8 +62,7 @@ def mark_names(line: Line, title: Title | None) -> None:
         _mark_title(line, title.words, title.name)
     if "Officer" in line.words or "Head" in line.words:
         _mark_chiefs(line)
-    shape, analysis = line.shape, line.passage.analysis
-    codes = list(shape)
+    shape, codes = line.shape, list(line.shape)
     for chain in CHAIN.finditer(shape):
         origin = chain.start()
         for start, end, kind in cut(chain[0]):
@@ -73,34 +72,35 @@ def mark_names(line: Line, title: Title | None) -> None:
                 line.words[start:end] = [word if word.isupper() else word.lower() for word in line.words[start:end]]
                 codes[start:end] = "n".rjust(end - start, "j")
                 continue
-            if (
-                start
-                and shape[start - 1] in "tqaY"
-                and kind != "quoted"
-                and (found := _after_determiner(line, start, end))
-            ):
+            is_determined = start and shape[start - 1] in "tqaY" and kind != "quoted"
+            if is_determined and (found := _after_determiner(line, start, end)):
                 start, name = found
-            elif kind == "none" or (end - start == 1 and kind != "quoted" and _names_nothing(line, start)):
-                continue
+            elif kind != "none" and (proper := _proper_name(line, start, end, kind)):
+                name = proper
             else:
-                named = entity(line.text(start, end), shape[start:end], kind)
-                name = named.name
-                if not name.name:
-                    continue
-                if named.broad:
-                    analysis.types.setdefault(name.name, named.broad)
-                if kind == "surname":
-                    analysis.surnames.append(name.name)
-                elif shape[start] == "Q" and end - start > 1:
-                    note_capitals(line, start, end, name)
+                continue
             line.names[start] = name
             codes[start:end] = "E".ljust(end - start, "=")
     line.shape = "".join(codes)
 
 
-def _names_nothing(line: Line, position: int) -> bool:
-    """ "North" alone, or the name of a field: "(Owner: Ann Lee)"."""
-    return line.words[position] in _NEVER_ALONE or line.shape[position - 1 : position + 2] == "(Q:"
+def _proper_name(line: Line, start: int, end: int, kind: NameKind) -> Mention | None:
+    """The name that those words spell, if any. What they show of it goes to the analysis."""
+    shape, analysis = line.shape, line.passage.analysis
+    # "North" alone names nothing, nor does the field in "(Owner: Ann Lee)".
+    is_one_word = end - start == 1 and kind != "quoted"
+    if is_one_word and (line.words[start] in _NEVER_ALONE or shape[start - 1 : end + 1] == "(Q:"):
+        return None
+    named = entity(line.text(start, end), shape[start:end], kind)
+    if not (name := named.name).name:
+        return None
+    if named.broad:
+        analysis.types.setdefault(name.name, named.broad)
+    if kind == "surname":
+        analysis.surnames.append(name.name)
+    elif shape[start] == "Q" and end - start > 1:
+        note_capitals(line, start, end, name)
+    return name
 
 
 def _mark_chiefs(line: Line) -> None:

@@ -194,12 +194,7 @@ class Reader:
             position += 1
             form, tag = tokens[position].form, tokens[position].tag
             if tag[0] == "E" and tag != "END":
-                code, ending = _ending_code(form, tag), form
-                duty = duty or form == "어야"
-                if stem == "이" and form in ("자", "지만", "으나"):  # 배우이자 가수 joins; 배우이지만 only concedes.
-                    code = "J" if form == "자" else "K"
-                if tag == "ETN" and form != "기" and self.text[tokens[position].end :] in ("", "."):
-                    code = "F"  # Reports end their sentences in a noun form: 생산함, 제조업체임.
+                code, ending, duty = self.ending_code(position, stem), form, duty or form == "어야"
                 if form in words.UNREAL_ENDINGS or form.endswith(words.ASKING):
                     mood = "unreal"
             elif tag[:2] == "VX" or (form == "하" and ending in ("어야", "도록", "게")):
@@ -215,6 +210,18 @@ class Reader:
                     code = "J"
                 return self.add(Unit(code, stem, None, None, mood, native, duty), position)
 
+    def ending_code(self, position: int, stem: str) -> str:
+        ending = self.tokens[position]
+        if ending.tag == "ETN" and ending.form != "기" and self.text[ending.end :] in ("", "."):
+            return "F"  # Reports end their sentences in a noun form: 생산함, 제조업체임.
+        if stem == "이" and ending.form in ("자", "지만", "으나"):  # 배우이자 가수 joins; 배우이지만 only concedes.
+            return "J" if ending.form == "자" else "K"
+        if ending.tag == "EF" or ending.form in ("다", "ᆫ다", "는다"):
+            return "F"
+        if ending.tag == "ETM":
+            return "M" if ending.form in ("ᆫ", "은", "는", "ᆯ", "을", "던") else "K"
+        return "J" if ending.form in words.JOINING_ENDINGS else "K"
+
 
 @lru_cache(maxsize=1 << 14)
 def _shared(unit: Unit) -> Unit:
@@ -229,11 +236,3 @@ def _head_of(owner: list[Unit]) -> Unit | None:
     spelling = body.spelling + "의 장"
     heads = tuple(head + "의장" for head in body.heads)
     return Unit("T", spelling, Mention(name_key(spelling, False), spelling, "class", heads))
-
-
-def _ending_code(form: str, tag: str) -> str:
-    if tag == "EF" or form in ("다", "ᆫ다", "는다"):
-        return "F"
-    if tag == "ETM":
-        return "M" if form in ("ᆫ", "은", "는", "ᆯ", "을", "던") else "K"
-    return "J" if form in words.JOINING_ENDINGS else "K"
