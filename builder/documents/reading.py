@@ -1,5 +1,8 @@
 """Turns a document's bytes into its stored text."""
 
+import codecs
+import re
+
 from msgspec import Struct
 
 from builder.documents.decoding import decode
@@ -10,6 +13,8 @@ from builder.errors import UnreadableError
 
 # Text that arrived as a string and that we encoded ourselves.
 TYPED = "typed"
+# A file with no extension, whose content must say what it is.
+UNNAMED = "unnamed"
 FORMATS = {
     **dict.fromkeys([".txt", ".text"], "text"),
     **dict.fromkeys([".md", ".markdown"], "markdown"),
@@ -20,6 +25,7 @@ FORMATS = {
 # How the DRM products of Korean offices begin a file that they have wrapped: Fasoo, SoftCamp, NASCA, MarkAny.
 _DRM = (b"\x9b DRMONE", b"SCDSA", b"<## NASCA DRM FILE", b"<DOCUMENT SAFER")
 _CONTAINERS = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
+_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)\b", re.IGNORECASE)
 
 
 class Text(Struct, frozen=True):
@@ -45,7 +51,7 @@ def read(format: str, content: bytes, title: str) -> Text:
         raise UnreadableError(TOO_MUCH_TEXT)
     text = mask(text)
     title = text[2 : 2 + MAX_TITLE_CHARACTERS].partition("\n")[0] if text.startswith("# ") else ""
-    return Text(text, title, pages, warning)
+    return Text(text, title, pages, mask(warning))
 
 
 def read_rows(format: str, content: bytes) -> list[list[str]]:
@@ -67,6 +73,10 @@ def _extract(format: str, content: bytes) -> tuple[str, list[int], str]:
     if format == TYPED or not content:
         return _typed(content.decode()), [], ""
     _admit(content)
+    if format == UNNAMED and not content.startswith(_CONTAINERS):
+        if b"\0" in content and not content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise UnreadableError("unsupported: it has no extension, and is neither text nor a known kind of document")
+        format = "html" if _WEB_PAGE.match(content) else "text"
     # Plain text is read in linear time by our own code, so its size limit is its time limit.
     if format == "text" and not content.startswith(_CONTAINERS):
         return _typed(decode(content)), [], ""

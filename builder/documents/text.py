@@ -1,4 +1,4 @@
-"""Text as it is stored: clean characters, one line a paragraph, private numbers masked."""
+"""Text as it is stored: clean characters, one line a paragraph."""
 
 import re
 import unicodedata

@@ -4,19 +4,22 @@ import io
 import json
 import re
 from collections.abc import Container, Iterable, Iterator
-from pathlib import Path, PurePosixPath
-from typing import BinaryIO
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 import msgspec
 from msgspec import Struct
 
-from builder.documents.decoding import NOT_TEXT, encoding_of
+from builder.documents.decoding import NOT_TEXT, decoded
 from builder.documents.folders import absolute, document_id, is_stray, walk
 from builder.documents.limits import MAX_FILE_BYTES, MAX_ID_CHARACTERS, TOO_LARGE
-from builder.documents.reading import FORMATS, TYPED
+from builder.documents.reading import FORMATS, TYPED, UNNAMED
 from builder.documents.text import clean
-from builder.errors import InputError
+from builder.errors import InputError, UnreadableError
 
+# The end of "Minutes 2024.01.05" is no extension.
+_EXTENSION = re.compile(r"(?<=[^/])\.(?!\d+$)[0-9A-Za-z]{1,10}$")
+_LINES = (".jsonl", ".ndjson")
 _SAMPLE = 64 * 1024
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -44,8 +47,22 @@ class _Line(Struct):
 # msgspec's own parser refuses a lone surrogate, and a tab typed inside a string.
 _parse_json = json.JSONDecoder(strict=False).decode
 
-# An upload and where it stands, in words that can serve as its name if its id is taken.
-_Placed = tuple[Upload, str]
+
+class _Placed(NamedTuple):
+    upload: Upload
+    place: str
+    """Where it stands, in words that can serve as its name if its id is taken."""
+
+
+class _File(NamedTuple):
+    name: str
+    origin: str = ""
+
+    def place(self, line: int = 0) -> str:
+        return (self.origin or self.name) + (f":{line}" if line else "")
+
+    def refused(self, cause: str, line: int = 0) -> _Placed:
+        return _Placed(_refused(f"{self.name}:{line}" if line else self.name, self.origin, cause), self.place(line))
 
 
 def collect(paths: Iterable[Path], only: Container[str] | None = None) -> Iterator[Upload]:
@@ -63,10 +80,10 @@ def collect(paths: Iterable[Path], only: Container[str] | None = None) -> Iterat
 def unpack(files: Iterable[tuple[str, bytes]]) -> Iterator[Upload]:
     """The documents in files that came as names and contents. A name may hold folders: `docs/2024/a.pdf`."""
     return _distinct(
-        (upload, f"{place} (file {number})" if number > 1 else place)
+        _Placed(upload, f"{place} (file {number})" if number > 1 else place)
         for number, (name, content) in enumerate(files, 1)
         if not any(is_stray(part) for part in name.split("/") if part not in (".", ".."))
-        for upload, place in _from_stream(document_id(name), io.BytesIO(content), len(content), "")
+        for upload, place in _from_stream(_File(document_id(name)), io.BytesIO(content), len(content))
     )
 
 
@@ -75,59 +92,55 @@ def from_text(name: str, text: str, title: str = "") -> Upload:
 
 
 def _from_path(path: Path, only: Container[str] | None) -> Iterator[_Placed]:
-    for name, file, error in walk(path) if path.is_dir() else [(document_id(path.name), path, None)]:
+    for name, location, error in walk(path) if path.is_dir() else [(document_id(path.name), path, None)]:
         if only is not None and name not in only:
             continue
-        origin = document_id(str(file))
+        file = _File(name, document_id(str(location)))
         try:
             if error:
                 raise error
-            with file.open("rb") as stream:
-                yield from _from_stream(name, stream, file.stat().st_size, origin)
+            with location.open("rb") as stream:
+                yield from _from_stream(file, stream, location.stat().st_size)
         except OSError as problem:
-            yield _refused(name, origin, f"cannot be opened: {problem.strerror}"), origin or name
+            yield file.refused(f"cannot be opened: {problem.strerror}")
 
 
-def _from_stream(name: str, stream: BinaryIO, size: int, origin: str) -> Iterator[_Placed]:
-    suffix = PurePosixPath(name).suffix.lower()
-    if suffix in (".jsonl", ".ndjson"):
-        yield from _from_lines(name, stream, origin)
-    elif suffix not in FORMATS:
-        yield (
-            _refused(name, origin, f"unsupported: '{suffix}' is none of {' '.join(FORMATS)} .jsonl"),
-            origin,
-        )
+def _from_stream(file: _File, stream: BinaryIO, size: int) -> Iterator[_Placed]:
+    suffix = found[0].lower() if (found := _EXTENSION.search(file.name)) else ""
+    if suffix in _LINES:
+        yield from _from_lines(file, stream)
+    elif suffix and suffix not in FORMATS:
+        yield file.refused(f"unsupported: {suffix} files are not read; these are: {' '.join([*FORMATS, *_LINES])}")
     elif size > MAX_FILE_BYTES:
-        yield _refused(name, origin, TOO_LARGE), origin or name
+        yield file.refused(TOO_LARGE)
     else:
-        yield _checked(Upload(name, FORMATS[suffix], stream.read(MAX_FILE_BYTES + 1), "", origin)), origin or name
+        upload = Upload(file.name, FORMATS.get(suffix, UNNAMED), stream.read(MAX_FILE_BYTES + 1), "", file.origin)
+        yield _Placed(_checked(upload), file.place())
 
 
-def _from_lines(name: str, stream: BinaryIO, origin: str) -> Iterator[_Placed]:
-    encoding = encoding_of(stream.read(_SAMPLE + 1), _SAMPLE)
+def _from_lines(file: _File, stream: BinaryIO) -> Iterator[_Placed]:
+    """The file may be of any size, so its first lines say how it is encoded."""
+    sample = stream.read(_SAMPLE) + stream.readline(MAX_FILE_BYTES)
+    sample += stream.read(len(sample) % 2)  # the other half of UTF-16's line feed
     stream.seek(0)
     found = False
-    with io.TextIOWrapper(stream, encoding, errors="surrogateescape") as lines:
-        try:
+    try:
+        with io.TextIOWrapper(stream, decoded(sample).encoding, errors="surrogateescape") as lines:
             for number, line in enumerate(iter(lambda: lines.readline(MAX_FILE_BYTES), ""), 1):
                 if len(line) == MAX_FILE_BYTES:
-                    yield (
-                        _refused(f"{name}:{number}", origin, f"{TOO_LARGE} (later lines were not read)"),
-                        origin or name,
-                    )
+                    yield file.refused(f"{TOO_LARGE} (later lines were not read)", number)
                     return
                 # Files joined with `cat` keep their byte order marks; DOS ends one with Ctrl-Z.
                 if line := line.strip("\ufeff\x1a \t\n"):
                     found = True
-                    yield _from_line(name, number, line, origin), f"{origin or name}:{number}"
-        except UnicodeError:
-            yield _refused(name, origin, NOT_TEXT), origin or name
-            return
-    if not found:
-        yield _refused(name, origin, "no text: the file is empty"), origin or name
+                    yield _from_line(file, number, line)
+        if not found:
+            yield file.refused("no text: the file is empty")
+    except (UnreadableError, UnicodeError):
+        yield file.refused(NOT_TEXT)
 
 
-def _from_line(name: str, number: int, line: str, origin: str) -> Upload:
+def _from_line(file: _File, number: int, line: str) -> _Placed:
     try:
         if not line.isascii() and _UNDECODED.search(line):
             raise ValueError(NOT_TEXT)
@@ -136,9 +149,11 @@ def _from_line(name: str, number: int, line: str, origin: str) -> Upload:
             raise ValueError("the id is empty")
     except (ValueError, RecursionError) as problem:
         detail = f"{problem.msg} at column {problem.colno}" if isinstance(problem, json.JSONDecodeError) else problem
-        cause = f'line {number} of {name} is not one {{"id", "title", "text"}} object: {detail}'
-        return _refused(f"{name}:{number}", origin, cause)
-    return _checked(Upload(identifier, TYPED, clean(record.text).encode(), clean(record.title or ""), origin))
+        return file.refused(
+            f'line {number} of {file.name} is not one {{"id", "title", "text"}} object: {detail}', number
+        )
+    upload = Upload(identifier, TYPED, clean(record.text).encode(), clean(record.title or ""), file.origin)
+    return _Placed(_checked(upload), file.place(number))
 
 
 def _checked(upload: Upload) -> Upload:

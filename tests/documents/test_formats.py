@@ -35,6 +35,15 @@ def test_the_content_decides_the_format(name, make):
     assert text_of(name, make()).text == REPORT
 
 
+@pytest.mark.parametrize("name", ["report", "보고서 2024.01.05", "v1.2 of the report"])
+@pytest.mark.parametrize(
+    "make",
+    [makers.pdf, makers.hwp, makers.docx, lambda: b"<!DOCTYPE html>" + makers.html(), lambda: REPORT.encode("utf-16")],
+)
+def test_a_file_with_no_extension_is_read_as_what_it_is(name, make):
+    assert text_of(name, make()).text == REPORT
+
+
 def test_rtf():
     assert text_of("a.rtf", r"{\rtf1\ansi\ansicpg949 \'bc\'ad\'bf\'ef pumps\par}").text == "서울 pumps"
 

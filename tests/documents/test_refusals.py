@@ -36,6 +36,7 @@ CASES = {
     "blank.html": (lambda: b"<title>App</title><script>run()</script>", "no text"),
     "blank.xlsx": (lambda: makers.xlsx([]), "no text"),
     "binary.txt": (lambda: NOISE, "not UTF-8"),
+    "program": (lambda: b"\x7fELF\x02\x01\x01\0\0\0", "no extension, and is neither text nor"),
     "cut.txt": (lambda: SENTENCE.encode()[:-2], "damaged"),
     "quote.csv": (lambda: b'a,b\n1,"open\n2,3\n', "line 2 is never closed"),
     "locked.pdf": (lambda: makers.pdf_of([(60, 100, 10, "a")], password="secret"), "encrypted"),

@@ -7,6 +7,7 @@ from importlib import import_module
 
 from builder.documents.blocks import Rendered, render
 from builder.documents.limits import MAX_MEMORY_BYTES, MAX_UNPACKED_BYTES, MB, TOO_LARGE_UNPACKED
+from builder.documents.masking import mask
 from builder.errors import UnreadableError
 
 ENCRYPTED = "encrypted: save a copy without the password"
@@ -40,7 +41,7 @@ def parse(format: str, content: bytes, as_rows: bool) -> Rendered | list[list[st
         raise UnreadableError("too deeply nested: thousands of elements lie inside one another") from error
     except BaseException as error:  # a Rust library's panic is no Exception
         detail = ascii(str(error)[:200])[1:-1]
-        raise UnreadableError(f"corrupt: not a whole {format.upper()} file ({detail})") from error
+        raise UnreadableError(f"corrupt: the file is cut short or damaged ({mask(detail)})") from error
 
 
 def _reader(format: str, content: bytes) -> str:
