@@ -17,8 +17,8 @@ from builder.rdf.triples import Vocabulary
 from builder.registry.contract import MIN_OVERLAP, Contract, parse_contract
 from builder.registry.metrics import Answer, answer
 from builder.registry.probes import Prober
-from builder.sources.mapping import listed, read_file
 from builder.sources.planning import term
+from builder.sources.toml_files import listed, read_file
 from builder.store import collections, registry
 from builder.store.registry import Provision
 from builder.store.view import GraphView

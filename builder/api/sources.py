@@ -16,9 +16,10 @@ from builder.graph.writer import writing
 from builder.sources import address, catalogue
 from builder.sources.address import Address, SourceError
 from builder.sources.choosing import choose
-from builder.sources.mapping import Mapping, listed, parse_toml, read_file
+from builder.sources.mapping import Mapping
 from builder.sources.planning import check_templates, make_plans
 from builder.sources.session import Session
+from builder.sources.toml_files import listed, parse_toml, read_file
 from builder.store import collections, jobs, sources
 from builder.store.cells import literal
 from builder.store.jobs import Job

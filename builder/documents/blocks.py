@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
@@ -90,7 +91,8 @@ def _joint(block: Block) -> str:
 
 def _text(block: str | Heading | Table | RunOn | Styled) -> str:
     if isinstance(block, Table):
-        lines = ["| " + " | ".join(_tidy(cell or "").replace("|", r"\|") for cell in row) + " |" for row in block.rows]
+        cells = {cell: _tidy(cell or "").replace("|", r"\|") for cell in set(chain.from_iterable(block.rows))}
+        lines = ["| " + " | ".join(map(cells.__getitem__, row)) + " |" for row in block.rows]
         if not block.continues:
             lines.insert(1, "|" + " --- |" * len(block.rows[0]))
         return "\n".join(lines)

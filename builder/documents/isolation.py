@@ -19,6 +19,7 @@ import msgspec
 from builder.documents import limits
 from builder.documents.blocks import Rendered
 from builder.errors import UnavailableError, UnreadableError
+from builder.machine import collect_garbage_rarely
 
 _Child = subprocess.Popen[bytes]
 _Request = tuple[str, bytes, bool, float]
@@ -119,6 +120,7 @@ def serve() -> None:
     """The child's loop."""
     from builder.documents.formats import parse
 
+    collect_garbage_rarely()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not enter the replies
     if sys.platform == "linux":

@@ -8,9 +8,8 @@ _PLAIN = str.maketrans(_WIDE + _DASHES + "\n", "0123456789" + "-" * len(_DASHES)
 _STARS = str.maketrans(_WIDE + "0123456789", "*" * 20)
 # Finding a run of digits first is several times faster than trying both patterns at every character.
 _RUN = re.compile(rf"[0-9０-９][-0-9０-９ .|\n{_DASHES}]{{12,}}")
-_RESIDENT = re.compile(
-    r"(?<!\d)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?P<gap> ?- ?| | \| (?:- \| )?)?[1-8]\d{6}(?!\d)"
-)
+BIRTH_DATE = r"\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
+_RESIDENT = re.compile(rf"(?<!\d){BIRTH_DATE}(?P<gap> ?- ?| | \| (?:- \| )?)?[1-8]\d{{6}}(?!\d)")
 # A lookahead, so that a failed candidate does not hide a real number that overlaps it.
 _CARD = re.compile(
     r"(?<!\d)(?=(?P<number>\d{14,16}|\d{4}(?P<gap> ?- ?|[ .])"
@@ -39,7 +38,7 @@ def _private(run: re.Match[str]) -> Iterator[tuple[int, int]]:
     plain = _DECIMALS.sub(lambda fraction: "x" * len(fraction[0]), run[0].translate(_PLAIN))
     for match in _RESIDENT.finditer(plain):
         start = run.start() + match.start()
-        if _is_resident(_digits(match[0]), match["gap"] or "", run.string[max(0, start - 12) : start]):
+        if _is_resident(match[0], match["gap"] or "", run.string[max(0, start - 12) : start]):
             yield match.span()
     for match in _CARD.finditer(plain):
         if _is_card(match["number"]):
@@ -50,13 +49,18 @@ def _digits(number: str) -> list[int]:
     return [int(character) for character in number if character.isdecimal()]
 
 
-def _is_resident(digits: list[int], gap: str, before: str) -> bool:
+def _is_resident(number: str, gap: str, before: str) -> bool:
     """Numbers issued since October 2020 have no check digit, so a failed check clears only known look-alikes."""
-    weighted = sum(digit * (2 + index % 8) for index, digit in enumerate(digits[:12]))
-    if (11 - weighted % 11) % 10 == digits[12]:
+    if passes_resident_check(number):
         return True
+    digits = _digits(number)
     korean_barcode = not gap and digits[:3] == [8, 8, 0] and (sum(digits[::2]) + 3 * sum(digits[1::2])) % 10 == 0
     return not (korean_barcode or gap == " | " or _CORPORATE.search(before))
+
+
+def passes_resident_check(number: str) -> bool:
+    *digits, last = _digits(number)
+    return (11 - sum(digit * (2 + index % 8) for index, digit in enumerate(digits)) % 11) % 10 == last
 
 
 def passes_luhn(number: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -73,7 +74,7 @@ def from_sheet(grid: list[Row]) -> list[Block]:
 
 
 def _used(rows: Sequence[Row]) -> set[int]:
-    return {index for index, column in enumerate(zip(*rows, strict=True)) if any(column)}
+    return {index for index in range(len(rows[0]) if rows else 0) if any(map(itemgetter(index), rows))}
 
 
 def _count(row: Row) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from builder.query.contract import in_registry
 from builder.query.sparql import text
 from builder.rdf import registry
-from builder.rdf.triples import PREFIXES, STANDARD, Vocabulary, _datatype
+from builder.rdf.triples import PREFIXES, STANDARD, Vocabulary, datatype_of
 from builder.store.classes import value_types
 from builder.store.view import GraphView, Node
 
@@ -49,4 +49,4 @@ class Namespace:
         return [iri for iri in iris if iri not in known and not iri.startswith(_DATATYPES)]
 
     def datatypes(self, view: GraphView, verb: Node) -> list[str]:
-        return sorted({_datatype(value.datatype, value.unit).value for value in value_types(view, verb)})
+        return sorted({datatype_of(value.datatype, value.unit).value for value in value_types(view, verb)})

@@ -144,11 +144,11 @@ def _literal(encoded: str) -> str:
     # Servers store numbers by value, and would hand 1.50 back as 1.5.
     trimmed = value.datatype == "decimal" and not value.unit and "." in value.lexical
     lexical = value.lexical.rstrip("0").rstrip(".") if trimmed else value.lexical
-    return str(Literal(lexical, datatype=_datatype(value.datatype, value.unit)))
+    return str(Literal(lexical, datatype=datatype_of(value.datatype, value.unit)))
 
 
 @lru_cache(maxsize=1024)
-def _datatype(name: str, unit: str) -> NamedNode:
+def datatype_of(name: str, unit: str) -> NamedNode:
     """A quantity's datatype is its unit, `"12"^^unit:kg`, so that nobody adds kilograms to tonnes unawares."""
     return NamedNode(PREFIXES["unit"] + _escape(unit) if unit else PREFIXES["xsd"] + name)
 

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from builder.checks import checked_name
 from builder.errors import InputError
 from builder.registry.formula import Formula
-from builder.sources.mapping import Names, listed, parse_toml
+from builder.sources.toml_files import Names, listed, parse_toml
 from builder.store import registry, sources
 from builder.store.registry import Provision
 from builder.store.sources import SourceTable

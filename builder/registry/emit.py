@@ -7,7 +7,7 @@ from pyoxigraph import Literal, NamedNode, Triple
 from builder.rdf.registry import PREFIXES
 from builder.rdf.triples import LABEL, TYPE, Vocabulary, graph_name
 from builder.registry.contract import Contract
-from builder.sources.mapping import listed
+from builder.sources.toml_files import listed
 from builder.store.cells import id_part
 
 

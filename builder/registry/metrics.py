@@ -13,8 +13,8 @@ from builder.registry.contract import Contract
 from builder.registry.filters import Filter, Route, find_column
 from builder.registry.formula import Formula
 from builder.registry.probes import Prober, Problem, moment
-from builder.sources.mapping import listed
 from builder.sources.naming import deletion_column
+from builder.sources.toml_files import listed
 from builder.store.plans import Cells
 from builder.store.rows import PAGE
 from builder.store.sources import SourceTable

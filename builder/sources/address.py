@@ -10,7 +10,8 @@ from platformdirs import user_config_path
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
-from builder.errors import InputError, UnavailableError
+from builder.documents.decoding import decode
+from builder.errors import InputError, UnavailableError, UnreadableError
 from builder.store.sources import Fault, SourceRecord
 
 _DRIVERS = {
@@ -107,7 +108,7 @@ def forget(secret: str, collection_uid: str) -> None:
 def _read(secret: str) -> str:
     kind, _, place = secret.partition(":")
     try:
-        return os.environ[place] if kind == "env" else Path(place).read_text(encoding="utf-8-sig").rstrip("\r\n")
-    except (KeyError, OSError, UnicodeError):
+        return os.environ[place] if kind == "env" else decode(Path(place).read_bytes()).rstrip("\n")
+    except (KeyError, OSError, UnreadableError):
         where = f"the environment variable {place}" if kind == "env" else f"the file {place}"
         raise SourceError("no permission", f"its password is in {where}, which this process cannot read") from None

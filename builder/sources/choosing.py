@@ -8,10 +8,11 @@ from builder.documents.text import clean, one_line
 from builder.errors import InputError
 from builder.sources import naming, privacy, reflection
 from builder.sources.address import SourceError
-from builder.sources.mapping import Mapping, TableMapping, listed
+from builder.sources.mapping import Mapping, TableMapping
 from builder.sources.reflection import Shape
 from builder.sources.session import Session
 from builder.sources.templates import Pattern
+from builder.sources.toml_files import listed
 
 
 class Choice(Struct):

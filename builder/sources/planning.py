@@ -11,9 +11,10 @@ from builder.language import analyse_terms
 from builder.language.evidence import PROPERTY_PREFIX, Kind, Mention
 from builder.sources import naming
 from builder.sources.choosing import Choice, columns_of
-from builder.sources.mapping import LinkMapping, listed
+from builder.sources.mapping import LinkMapping
 from builder.sources.reflection import ForeignKey
 from builder.sources.templates import Pattern
+from builder.sources.toml_files import listed
 from builder.store.plans import Column, Link, Lookup, Plan, Template
 
 

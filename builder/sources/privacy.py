@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from builder.documents.masking import passes_luhn
+from builder.documents.masking import BIRTH_DATE, passes_luhn, passes_resident_check
 from builder.sources.naming import words
 from builder.store.plans import Column
 
@@ -68,7 +68,7 @@ def _named(name: str) -> str:
 def _looks_like(text: str) -> str:
     if len(text) > _LOOKED_AT:
         return ""
-    if _is_card(text) or _is_resident_number(text):
+    if _is_bare_identity(text):
         return IDENTITY
     return next((what for what, pattern in _VALUES.items() if re.fullmatch(pattern, text)), "")
 
@@ -89,15 +89,8 @@ def _nested(texts: Sequence[str]) -> str:
     return ""
 
 
-def _is_card(text: str) -> bool:
-    """Bare digits could be any number, so Luhn's check digit must fit."""
-    if not re.fullmatch(r"3[47][0-9]{13}|[4-6][0-9]{15}", text):
-        return False
-    return passes_luhn(text)
-
-
-def _is_resident_number(text: str) -> bool:
-    """Its check digit tells it from a bar code or a time in milliseconds."""
-    if not re.fullmatch(r"[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01])[1-8][0-9]{6}", text):
-        return False
-    return (11 - sum(int(digit) * (2 + place % 8) for place, digit in enumerate(text[:12])) % 11) % 10 == int(text[12])
+def _is_bare_identity(text: str) -> bool:
+    """Only its check digit tells a card or resident number from a bar code or a time in milliseconds."""
+    if re.fullmatch(r"3[47][0-9]{13}|[4-6][0-9]{15}", text):
+        return passes_luhn(text)
+    return re.fullmatch(rf"{BIRTH_DATE}[1-8]\d{{6}}", text) is not None and passes_resident_check(text)

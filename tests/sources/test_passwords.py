@@ -49,7 +49,7 @@ def test_errors_never_repeat_a_password(guarded, cli, tmp_path):
         (("shop", guarded.format(":s3cr").replace("@127.0.0.1:", "")), "not a database URL"),
         (("shop", guarded.format("") + "?ssl_key_password=s3cr"), "may hold a secret"),
         (("shop", guarded.format(""), "--password-env", "s3cr"), "not set"),
-        ((guarded.format(":s3cr"), "shop"), "a source's name"),
+        ((guarded.format(":s3cr"), "shop"), "cannot name a source"),
     ]:
         output = cli("source", "add", "c", *arguments, status=1).output
         assert message in output

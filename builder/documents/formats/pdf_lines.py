@@ -3,9 +3,11 @@
 import ctypes
 import math
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
+from itertools import repeat
 from statistics import median_low
 
 import pypdfium2
@@ -51,7 +53,9 @@ class Page(Struct):
 def read_page(document: pypdfium2.PdfDocument, index: int) -> Page:
     with closing(document[index]) as page, closing(page.get_textpage()) as characters:
         handle, count = characters.raw, characters.count_chars()
-        text = "".join([chr(min(raw.FPDFText_GetUnicode(handle, at), 0x10FFFF)) for at in range(count)])
+        # One character an index, which PDFium's own text of a page does not promise.
+        codes = map(raw.FPDFText_GetUnicode, repeat(handle), range(count))
+        text = "".join([chr(code) if code <= sys.maxunicode else "\ufffd" for code in codes])
         printed = len("".join(text.split()))
         if len(_UNMAPPED.findall(text)) > 0.3 * printed:
             return Page([], page.get_height(), unread=True)

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct, field
 
 from builder.documents.decoding import decode
 from builder.errors import InputError, UnreadableError
-from builder.sources.mapping import invisible_hint
+from builder.sources.toml_files import invisible_hint
 
 MAX_FILE_BYTES = 20_000_000
 _EXPECTATIONS = ("number", "text", "rows", "gold", "documents")
