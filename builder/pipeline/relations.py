@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from sqlalchemy import Connection
 
+from builder.batches import batched
 from builder.errors import UnavailableError
 from builder.graph.writer import Writer, writing
 from builder.llm import prompt
@@ -144,6 +145,5 @@ def _apply(writer: Writer, state: Pass, digests: Collection[int]) -> int:
 
 def _amend(writer: Writer, chunks: list[int]) -> None:
     stored = Documents(writer.connection, writer.collection.id)
-    for start in range(0, len(chunks), _AMENDED_AT_ONCE):
-        page = stored.chunks(chunks[start : start + _AMENDED_AT_ONCE])
+    for page in map(stored.chunks, batched(chunks, _AMENDED_AT_ONCE)):
         writer.apply(amend_again(writer, {chunk.document for chunk in page.values()}, page))

@@ -8,6 +8,7 @@ import fcntl
 import logging
 import os
 import shutil
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
@@ -67,18 +68,25 @@ class Replica:
     def _advance(self, view: GraphView) -> Path:
         if (state := self._state(view)).is_dir():
             return state
-        draft = self._folder / "draft"
-        shutil.rmtree(draft, ignore_errors=True)
         base = max(self._folder.glob(f"{FORMAT}-*"), key=lambda path: path.stat().st_mtime_ns, default=None)
+        if base:
+            try:
+                return self._drafted(view, _since(view, base), base).rename(state)
+            except (OSError, RuntimeError):  # Oxigraph reports damage as either.
+                self.discard(base)
+        return self._drafted(view, Change(everything=True), None).rename(state)
+
+    def _drafted(self, view: GraphView, change: Change, base: Path | None) -> Path:
+        for abandoned in self._folder.glob("draft*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        # A new name, since the exception of a write that failed may still keep its store open.
+        draft = self._folder / f"draft{uuid.uuid4().hex}"
         try:
-            self._write(view, _since(view, base), base, draft)
-        except BaseException as error:
+            self._write(view, change, base, draft)
+        except BaseException:
             shutil.rmtree(draft, ignore_errors=True)
-            if not (base and isinstance(error, OSError | RuntimeError)):  # Oxigraph reports damage as either.
-                raise
-            self.discard(base)
-            self._write(view, Change(everything=True), None, draft)
-        return draft.rename(state)
+            raise
+        return draft
 
     def _tidy(self) -> None:
         for state in self._folder.glob("*-*"):
@@ -87,9 +95,7 @@ class Replica:
                     shutil.rmtree(state.rename(self._folder / "draft"))
 
 
-def _since(view: GraphView, base: Path | None) -> Change:
-    if base is None:
-        return Change(everything=True)
+def _since(view: GraphView, base: Path) -> Change:
     _, version, fingerprint, _ = base.name.split("-")
     return changes.after(view.connection, view.collection, Mark(int(version), int(fingerprint)))
 

@@ -37,8 +37,8 @@ def exported(collection):
 @pytest.fixture
 def loads(monkeypatch):
     """One item for each time that the whole graph is read."""
-    calls, whole = [], store.graph_triples
-    monkeypatch.setattr(store, "graph_triples", lambda view: calls.append(view) or whole(view))
+    calls, whole = [], store._load
+    monkeypatch.setattr(store, "_load", lambda *given: calls.append(1) or whole(*given))
     return calls
 
 
@@ -121,6 +121,27 @@ def test_a_restored_database_does_not_inherit_another_history(tmp_path):
         shutil.copy(tmp_path / "backup.db", tmp_path / "live.db")
         have, want = after_adding(text)
         assert have == want
+
+
+def test_a_load_in_pieces_leaves_no_more_files_than_a_whole_one(shop, monkeypatch):
+    def files():
+        assert stored(shop) == exported(shop)
+        return len(list(shop.cache.glob("sparql/*/*.sst")))
+
+    whole = files()
+    shutil.rmtree(shop.cache)
+    monkeypatch.setattr(store, "_PAGES_A_LOAD", 1)
+    assert files() == whole
+
+
+def test_a_write_that_was_interrupted_does_not_block_the_next(shop, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt) as kept:
+        patched.setattr(store, "ntriples", interrupt)
+        shop.agent.sparql(COUNT)
+    assert shop.agent.sparql(COUNT).values() == [(7,)] and kept.traceback
 
 
 def test_a_deleted_cache_is_made_again(shop):

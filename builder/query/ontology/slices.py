@@ -7,13 +7,11 @@ from msgspec import Struct
 
 from builder.language.evidence import DATATYPE_PREFIX
 from builder.language.keys import name_key
-from builder.query import limits
 from builder.query.contract import metrics_of
 from builder.query.namespace import Namespace
 from builder.store.classes import mixed
 from builder.store.view import Edge, GraphView
 
-BUDGET = limits.BUDGET
 _LONGEST_COMMENT = 240
 _ALIASES, _DATATYPES = 3, 4
 _CHEAPEST_LINE = 4

@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from builder.batches import batched
 from builder.embedding import embed
 from builder.language import VERSION
 from builder.language.english import search_terms
@@ -77,15 +78,14 @@ def write(view: GraphView, change: Change, base: Path | None, draft: Path) -> No
     come = [term for payload, term in new.items() if payload not in old]
     if view.collection.model and len(come) > _PAGE:
         log.warning("embedding %s terms of %s, once", f"{len(come):,}", view.collection.name)
-    parts = [Part.of(build(_entries(view, come[at : at + _PAGE]))) for at in range(0, len(come), _PAGE)]
+    parts = [Part.of(build(_entries(view, page))) for page in batched(come, _PAGE)]
     kept = shelf.without([label_id(decode(payload).id) for payload in old - new.keys()])
     cache.save(draft, cache.Index(labels=Shelf([*kept.parts, *parts]).tidied(_LARGEST_SEGMENT)))
 
 
 def _terms(view: GraphView, change: Change) -> Iterator[Term]:
-    ids, basis = list(change.nodes), f"{VERSION} {view.collection.model}"
-    pages = view.pages(KINDS) if change.everything else (ids[at : at + _PAGE] for at in range(0, len(ids), _PAGE))
-    for page in pages:
+    basis = f"{VERSION} {view.collection.model}"
+    for page in view.pages(KINDS) if change.everything else batched(change.nodes, _PAGE):
         for node in view.nodes(page).values():
             if node.kind in KINDS:
                 yield Term(node.id, node.kind, (node.label, *node.aliases), node.comment, basis)

@@ -11,10 +11,8 @@ import pyoxigraph as ox
 from msgspec import Struct
 
 from builder.errors import InputError
-from builder.query import limits
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
-ROWS, SECONDS = limits.ROWS, limits.SECONDS
 
 Native = str | int | Decimal | float | bool | date | None
 

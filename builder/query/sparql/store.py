@@ -2,18 +2,20 @@
 
 import logging
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, serialize
+from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
 
+from builder.batches import batched
 from builder.rdf.registry import registry_graph, registry_triples
-from builder.rdf.triples import Vocabulary, graph_triples, node_triples
+from builder.rdf.triples import Vocabulary, ntriples
 from builder.store.changes import Change
 from builder.store.view import GraphView
 
 RESULTS = "results"
 """A folder in each state, for the results of gold queries."""
-_PAGE = 2000
+_PAGE, _PAGES_A_LOAD = 2000, 25
 _SLOW_TRIPLES = 300_000
 _MOST_REPLACED = 0.25
 """Replacing a subject costs several times what loading it does, so past this share of the nodes all is loaded."""
@@ -28,7 +30,7 @@ def write(view: GraphView, change: Change, base: Path | None, draft: Path) -> No
         if counts.triples > _SLOW_TRIPLES:
             log.warning("loading %s triples of %s for SPARQL, once", f"{counts.triples:,}", view.collection.name)
         store = Store(draft)
-        _load(store, view, draft / "all.nt")
+        _load(store, view)
     else:
         Store.read_only(str(base)).backup(draft)
         store = Store(draft)
@@ -38,21 +40,25 @@ def write(view: GraphView, change: Change, base: Path | None, draft: Path) -> No
     (draft / RESULTS).mkdir()
 
 
-def _load(store: Store, view: GraphView, scratch: Path) -> None:
-    """Through a file, which Oxigraph reads on every core; it would take quads from Python one at a time."""
-    serialize(graph_triples(view), scratch, RdfFormat.N_TRIPLES)
-    store.bulk_load(path=scratch, format=RdfFormat.N_TRIPLES, lenient=True)
-    scratch.unlink()
+def _load(store: Store, view: GraphView) -> None:
+    """In pieces, so that memory stays flat. Oxigraph takes in one while the next is read."""
+    with ThreadPoolExecutor(1) as thread:
+        loading = thread.submit(lambda: None)
+        for pages in batched(view.pages(), _PAGES_A_LOAD):
+            text = "".join(ntriples(view, page) for page in pages)
+            loading.result()
+            loading = thread.submit(store.bulk_load, text, RdfFormat.N_TRIPLES, lenient=True)
+        loading.result()
+    # Each piece leaves files that overlap. A later change closes the store too soon to merge them, and adds its own.
+    store.optimize()
 
 
 def _replace(store: Store, view: GraphView, nodes: set[str]) -> None:
-    vocabulary, ids = Vocabulary(view.collection.domain), sorted(nodes)
-    for start in range(0, len(ids), _PAGE):
-        page = ids[start : start + _PAGE]
-        old = {
-            quad for node in page for quad in store.quads_for_pattern(vocabulary.iri(node), None, None, DefaultGraph())
-        }
-        new = {Quad(*triple) for triple in node_triples(view, page)}
+    vocabulary = Vocabulary(view.collection.domain)
+    for page in batched(sorted(nodes), _PAGE):
+        subjects = map(vocabulary.iri, page)
+        old = {quad for subject in subjects for quad in store.quads_for_pattern(subject, None, None, DefaultGraph())}
+        new = set(parse(ntriples(view, page), RdfFormat.N_TRIPLES, lenient=True))
         # Removals go first: the store keeps numbers by value, so the "1.5" that goes may be the "1.50" that comes.
         for quad in old - new:
             store.remove(quad)
