@@ -67,7 +67,7 @@ class Search:
         if not model.strip():
             raise InputError("name a model: a hub name, a folder, or `none`")
         if model := pinned_model(model):
-            embed(model, [""])  # A name that cannot be loaded is refused now, not retried by every sweep.
+            embed(model, [])  # A name that cannot be loaded is refused now, not retried by every sweep.
         with writing(self._collection.database, self._collection.id) as writer:
             reembed.start(writer, model)
             job = jobs.request(writer.connection, self._collection.id, "reembed")

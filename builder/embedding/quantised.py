@@ -40,24 +40,23 @@ class QuantisedEncoder:
         self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
 
     def encode(self, texts: Sequence[str], *, query: bool) -> list[tuple[Vectors, list[int]]]:
+        prompt = self._layout.query_prompt if query else self._layout.document_prompt
+        case = str.lower if self._layout.lower_case else str
+        cut = self._tokens.of([case(prompt + text).strip() for text in texts])
+        windows = [self._windows(ids, case(prompt)) for ids in cut]
         if len(texts) <= 1:
-            return [self._encode(text, query) for text in texts]
+            return list(map(self._encode, windows))
         with ThreadPoolExecutor(cores()) as pool:
-            return list(pool.map(self._encode, texts, [query] * len(texts)))
+            return list(pool.map(self._encode, windows))
 
-    def _encode(self, text: str, query: bool) -> tuple[Vectors, list[int]]:
-        windows = self._windows(text, query)
+    def _encode(self, windows: list[list[int]]) -> tuple[Vectors, list[int]]:
         return np.concatenate([self._run(window) for window in windows]), [len(window) for window in windows]
 
-    def _windows(self, text: str, query: bool) -> list[list[int]]:
-        """Token ids in equal runs that fit the model, each with the prompt and the special tokens."""
-        prompt = self._layout.query_prompt if query else self._layout.document_prompt
-        if self._layout.lower_case:
-            text, prompt = text.lower(), prompt.lower()
-        ids = (self._tokens.of_question if query else self._tokens.of)((prompt + text).strip())
+    def _windows(self, ids: list[int], prompt: str) -> list[list[int]]:
+        """Equal runs that fit the model, each with the prompt and the special tokens."""
         if len(ids) <= self._layout.max_tokens:
             return [ids]
-        *opening, closing = self._tokens.of(prompt.strip())
+        *opening, closing = self._tokens.of([prompt.strip()])[0]
         body = np.array(ids[len(opening) : -1])
         count = -(-len(body) // (self._layout.max_tokens - len(opening) - 1))
         return [[*opening, *run.tolist(), closing] for run in np.array_split(body, count)]

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
+from tokenizers import Tokenizer
 
 from builder.embedding import embed
 from builder.embedding.layout import read_layout
@@ -27,7 +28,7 @@ FILLER = "The committee met again and approved the minutes of its last meeting. 
 
 @pytest.fixture(scope="module")
 def whole_vocabulary():
-    return Tokens(read_layout(MODEL).folder / "tokenizer.json")
+    return Tokenizer.from_file(str(read_layout(MODEL).folder / "tokenizer.json"))
 
 
 def variant(folder, **files):
@@ -85,8 +86,9 @@ def test_the_default_model_loads_without_torch():
 
 
 @pytest.mark.parametrize("text", [*TEXTS, "ＡＢＣ ㈜한빛 ﬁ 𐀀𐀀 x𓀀 \u200b e\u0301  ▁a", "a <mask> b"])
-def test_a_first_question_gets_the_ids_of_the_whole_vocabulary(whole_vocabulary, text):
-    assert Tokens(read_layout(MODEL).folder / "tokenizer.json").of_question(text) == whole_vocabulary.of(text)
+def test_the_first_texts_get_the_ids_of_the_whole_vocabulary(whole_vocabulary, text):
+    tokens, texts = Tokens(read_layout(MODEL).folder / "tokenizer.json"), [text, "pumps"]
+    assert tokens.of(texts) == [whole_vocabulary.encode(it).ids for it in texts]
 
 
 def test_a_question_loads_no_more_than_it_needs_even_after_damage_to_the_cache(tmp_path):
@@ -110,8 +112,8 @@ print(embed({MODEL!r}, ["heat pump"], query=True).tolist(), "onnx" in sys.module
     assert run() == [vector, "True"]
 
 
-@pytest.mark.parametrize("query", [False, True])
-def test_a_broken_model_is_named(tmp_path, query):
+@pytest.mark.parametrize("text", ["a", FILLER], ids=["short", "long"])
+def test_a_broken_model_is_named(tmp_path, text):
     model = variant(tmp_path / "model", tokenizer={"not": "a tokenizer"})
     with pytest.raises(UnavailableError, match=r"cannot load the embedding model .*model"):
-        embed(model, ["a"], query=query)
+        embed(model, [text])
