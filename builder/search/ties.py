@@ -40,11 +40,33 @@ class _Name(Struct, gc=False):
         return sorted({*self.names, *map(bare, self.names)}) if self.is_topic else list(self.names)
 
 
+class _Cells:
+    """The hits that fall in a pool. They make tables with an anchor a line and a chunk a column."""
+
+    def __init__(self, pool: Pool, hits: Hits, anchor_of: Ints, anchors: int) -> None:
+        places = pool.places(hits.rows)
+        kept = np.flatnonzero(places >= 0)
+        self._features, self._weights, self._shape = hits.features[kept], hits.weights[kept], (anchors, len(pool))
+        self._cells = anchor_of[self._features] * len(pool) + places[kept]
+
+    def strongest(self, strengths: Floats) -> Floats:
+        """In each cell, the highest strength among its features."""
+        table = np.zeros(self._shape)
+        np.maximum.at(table.ravel(), self._cells, strengths[self._features])
+        return table
+
+    def shares(self, worths: Floats) -> Floats:
+        """In each cell, the sum of its features' worths, each by its share of the chunk's topic."""
+        table = np.zeros(self._shape)
+        np.add.at(table.ravel(), self._cells, self._weights / LARGEST_WEIGHT * worths[self._features])
+        return table
+
+
 class Ties:
     def __init__(self, scope: Scope, seeds: Seeds, anchors: Ints) -> None:
         self._chunks = chunks = scope.chunks
         self._names = names = _names(scope, seeds, anchors)
-        self._bounds = np.searchsorted([it.anchor for it in names], np.arange(len(anchors) + 1)).tolist()
+        self._anchors, self._anchor_of = len(anchors), np.array([it.anchor for it in names], np.int64)
         flags = [(it.is_entity, it.is_topic, it.is_asked, it.is_object, it.is_near) for it in names]
         self._entity, self._topic, asked, self._object, self._near = np.array(flags, bool).reshape(-1, 5).T
         self._onward = ~self._topic & ~asked
@@ -53,55 +75,55 @@ class Ties:
         self._topics = self._look_up(Field.ABOUT, [(at, bare(key)) for at, it in enumerate(names) for key in it.names])
         self._holders = np.bincount(self._mentions.features, minlength=len(names))
         self._rarity = rarity(chunks, np.where(self._holders, self._holders - 1, _HUB))
+        self._worth = self._rarity * (1 + self._entity) * (1 + self._onward)
         pieces = dict.fromkeys((it.anchor, piece) for it in names if it.is_entity for piece in grams(it.spelling))
         self._pieces = chunks.look_up(Field.GRAM, [piece for _, piece in pieces], max(_HUB, chunks.count // 50))
-        self._piece_anchors = np.array([anchor for anchor, _ in pieces], np.int64)[self._pieces.features]
+        self._anchor_of_piece = np.array([anchor for anchor, _ in pieces], np.int64)
 
     def neighbours(self) -> list[Ints]:
         """The chunks that are about a name, that share a rare one, and whose topic is spelled much like one."""
         kinds = [self._near, self._entity | self._topic]
         followed = self._holders <= np.select(kinds, [_FOLLOWED_NEAR, _FOLLOWED_ENTITY], _FOLLOWED_CLASS)
-        width = len(self._bounds)
-        pairs, back = np.unique(self._pieces.rows * width + self._piece_anchors, return_inverse=True)
-        alike = pairs[np.bincount(back, self._pieces.weights) > _ALIKE * LARGEST_WEIGHT] // width
-        return [self._topics.rows, self._mentions.rows[followed[self._mentions.features]], alike]
+        return [self._topics.rows, self._mentions.rows[followed[self._mentions.features]], self._alike()]
 
     def signals(self, pool: Pool) -> Signals:
         """An anchor a line and a chunk a column. Only names that are new to the question lead onward."""
-        mentions, topics = (pool.table(hits, len(self._names)) for hits in (self._mentions, self._topics))
-        self._strengths = (mentions + 2 * topics) * (self._rarity * (1 + self._entity) * (1 + self._onward))[:, None]
-        onward, same = self._onward * 1.0, self._strongest(topics, self._topic * 1.0)
-        shares = self._pieces.weights / LARGEST_WEIGHT
-        telling = rarity(self._chunks, np.bincount(self._pieces.features))[self._pieces.features]
-        alike = self._spelled(pool, shares) * (1 - same)
+        mentions, topics = (
+            _Cells(pool, hits, self._anchor_of, self._anchors) for hits in (self._mentions, self._topics)
+        )
+        pieces = _Cells(pool, self._pieces, self._anchor_of_piece, self._anchors)
+        onward, same = self._onward * 1.0, topics.strongest(self._topic * 1.0)
+        telling = rarity(self._chunks, np.bincount(self._pieces.features))
+        alike = pieces.shares(np.ones(len(telling))) * (1 - same)
         return {
             # The chunk is about a name that the anchor mentions.
-            "leads_to": self._strongest(topics, onward),
-            "leads_to_rare": self._strongest(topics, onward * self._rarity),
-            "leads_to_object": self._strongest(topics, onward * self._object),
-            "leads_to_near": self._strongest(topics, onward * self._near),
+            "leads_to": topics.strongest(onward),
+            "leads_to_rare": topics.strongest(onward * self._rarity),
+            "leads_to_object": topics.strongest(onward * self._object),
+            "leads_to_near": topics.strongest(onward * self._near),
             # Both mention it.
-            "shared": self._strongest(mentions, onward * self._entity * self._rarity**2),
-            "shared_class": self._strongest(mentions, onward * ~self._entity * self._rarity**2),
+            "shared": mentions.strongest(onward * self._entity * self._rarity**2),
+            "shared_class": mentions.strongest(onward * ~self._entity * self._rarity**2),
             # The chunk's topic is spelled much like it: Frank Tuttle, Frank W. Tuttle.
             "topic": alike**2,
-            "topic_rare": alike * self._spelled(pool, shares * telling),
+            "topic_rare": alike * pieces.shares(telling),
             "same_topic": same,
         }
 
-    def strongest_name(self, anchor: int, place: int) -> str:
-        """What ties an anchor most to a chunk of the pool that `signals` was given; empty if nothing does."""
-        first = self._bounds[anchor]
-        strengths = self._strengths[first : self._bounds[anchor + 1], place]
-        return self._names[first + int(strengths.argmax())].spelling if strengths.any() else ""
+    def strongest_name(self, anchor: int, row: int) -> str:
+        """What ties an anchor most to a chunk; empty if nothing does."""
+        mentioned, is_topic = np.zeros((2, len(self._names)))
+        mentioned[self._mentions.features[self._mentions.rows == row]] = 1
+        is_topic[self._topics.features[self._topics.rows == row]] = 1
+        strengths = (mentioned + 2 * is_topic) * self._worth * (self._anchor_of == anchor)
+        return self._names[int(strengths.argmax())].spelling if strengths.any() else ""
 
-    def _strongest(self, table: Floats, strengths: Floats) -> Floats:
-        scaled = table * strengths[:, None]
-        return np.array([scaled[first:last].max(axis=0, initial=0) for first, last in pairwise(self._bounds)])
-
-    def _spelled(self, pool: Pool, values: Floats) -> Floats:
-        own = (self._piece_anchors == anchor for anchor in range(len(self._bounds) - 1))
-        return np.array([pool.total(self._pieces.rows[its], values[its]) for its in own])
+    def _alike(self) -> Ints:
+        hits, enough = self._pieces, _ALIKE * LARGEST_WEIGHT
+        likely = np.flatnonzero(np.bincount(hits.rows, hits.weights)[hits.rows] > enough)  # by all anchors together
+        ties = hits.rows[likely] * self._anchors + self._anchor_of_piece[hits.features[likely]]
+        pairs, back = np.unique(ties, return_inverse=True)
+        return pairs[np.bincount(back, hits.weights[likely]) > enough] // self._anchors
 
     def _look_up(self, field: Field, keys: list[tuple[int, str]], most: int | None = None) -> Hits:
         """Hits whose features are the numbers that go with the keys."""

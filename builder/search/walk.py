@@ -49,8 +49,9 @@ class Step:
 
     def follow(self, anchor: int, place: int) -> Anchor:
         """Where this step leads from an anchor to a chunk."""
-        start, name = self.anchors[anchor], self._ties.strongest_name(anchor, place)
-        return Anchor(float(self.pushed[anchor, place]), (*start.trail, int(self.pool.rows[place])), (*start.via, name))
+        start, row = self.anchors[anchor], int(self.pool.rows[place])
+        name = self._ties.strongest_name(anchor, row)
+        return Anchor(float(self.pushed[anchor, place]), (*start.trail, row), (*start.via, name))
 
 
 def walk(scope: Scope, seeds: Seeds, start: Floats) -> list[Step]:
