@@ -20,6 +20,7 @@ from builder.search.walk import walk
 from builder.store.search import unbuilt
 
 _MOST_NODES = 8
+_beside = ThreadPoolExecutor(1, "embed-question")
 
 
 def checked(question: str) -> str:
@@ -71,10 +72,12 @@ def embedding(scope: Scope, question: str, options: Options) -> Callable[[], Vec
 
     if "graph" not in options.channels:
         return vector
-    thread = ThreadPoolExecutor(1)
-    running = thread.submit(vector)
-    thread.shutdown(wait=False)
-    return running.result
+    try:
+        running = _beside.submit(vector)
+    except RuntimeError:  # The main thread has ended, and the pool with it.
+        return vector
+    # If the thread has not got to it, because it is busy or a fork left it behind, this one does the work.
+    return lambda: vector() if running.cancel() else running.result()
 
 
 def read(scope: Scope, question: str, options: Options) -> tuple[Question, list[Link]]:

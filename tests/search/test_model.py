@@ -1,9 +1,13 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from sqlalchemy import select
 
 from builder.errors import UnavailableError
 from builder.graph.writer import writing
 from builder.pipeline import prepare, reembed
+from builder.search import engine
 from builder.settings import Settings
 from builder.store.tables import vectors
 from tests.graphs import add
@@ -58,6 +62,18 @@ def test_a_change_is_resumed_by_the_sweep_unless_cancelled(embedded, cli):
     assert stored(embedded) == [OLD] * 3
     assert cli("model", "test", "none").stdout == "none\n" and stored(embedded) == []
     assert embedded.search("puppy").evidence[0].document == "dog"
+
+
+@pytest.mark.parametrize("state", ["busy", "shut down"])
+def test_a_search_embeds_its_own_question_if_the_spare_thread_cannot(embedded, monkeypatch, state):
+    add(embedded, TEXTS)
+    embedded.search.set_model(OLD)
+    expected, released = embedded.search("canine").evidence, threading.Event()
+    with ThreadPoolExecutor(1) as spare:
+        monkeypatch.setattr(engine, "_beside", spare)
+        spare.submit(released.wait, 60) if state == "busy" else spare.shutdown()
+        assert embedded.search("canine").evidence == expected != []
+        released.set()
 
 
 def test_a_model_that_cannot_load_changes_nothing(embedded, tmp_path):
