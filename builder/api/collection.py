@@ -127,16 +127,18 @@ class Collection:
                 raise NotFoundError(f"{name!r} has no stored text: {upload.fault or 'it is ' + upload.state}")
         raise NotFoundError(f"{self.name} has no document {name!r}")
 
-    def documents(self, state: DocumentState = "live", *, after: str = "", limit: int | None = None) -> list[Document]:
-        """Documents in one state, by id. For the next page, pass the last id as `after`."""
+    def documents(
+        self, state: DocumentState = "live", *, matching: str = "", after: str = "", limit: int | None = None
+    ) -> list[Document]:
+        """Documents in one state whose id or title holds `matching`, by id. The next page is `after` the last id."""
         check_choice(state, DocumentState, "a document's state")
         check_counts(limit=limit)
-        after = documents.clean(after)
+        after, matching = documents.clean(after), documents.clean(matching)
         with self.database.read() as connection:
             if state != "live":
-                queued = uploads.listing(connection, self.id, state, after, limit)
+                queued = uploads.listing(connection, self.id, state, after, limit, matching)
                 return [Document(it.name, state, it.created, it.origin, problem=it.fault) for it in queued]
-            page = Documents(connection, self.id).page(after, limit)
+            page = Documents(connection, self.id).page(after, limit, matching)
             queued = uploads.waiting(connection, self.id, [document.name for document in page])
         flags = {it.name: f"its replacement failed: {it.fault}" for it in queued if it.state == "failed"}
         return [

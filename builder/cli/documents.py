@@ -127,10 +127,11 @@ def show(name: str, id: str) -> None:
 @click.option(
     "--state", type=click.Choice(["live", "pending", "cancelled", "failed"]), default="live", show_default=True
 )
+@click.option("--matching", default="", metavar="TEXT", help="Only those whose id or title holds this text.")
 @json_option
-def documents(name: str, state: "DocumentState", as_json: bool) -> None:
+def documents(name: str, state: "DocumentState", matching: str, as_json: bool) -> None:
     """List documents: id, chunks, and the title or what went wrong."""
-    for document in open_collection(name).documents(state):
+    for document in open_collection(name).documents(state, matching=matching):
         if as_json:
             print_json(document)
         else:

@@ -54,6 +54,8 @@ def step(work: Work) -> Outcome:
         return Outcome.MORE
     if shadow is None:
         return Outcome.DONE
+    if any(chunk.analyser != language.VERSION for chunk in chunks.values()):
+        work.advance("analyse", total=collection.chunks)
     resolved = resolve_as_stage(work, {document.name: document.layout for document in page}, chunks)
     with writing(work.database, collection.id) as writer:
         if writer.collection.shadow != shadow:

@@ -3,12 +3,14 @@
 import uuid
 
 from msgspec import Struct
-from sqlalchemy import Connection, delete, exists, insert, select, tuple_, update
+from sqlalchemy import Connection, bindparam, delete, exists, insert, select, tuple_, update
 
 from builder.errors import NotFoundError
 from builder.store.dialect import upsert
 from builder.store.schema import all_tables
 from builder.store.tables import collections, graphs, jobs
+
+_BY_ID = select(collections).where(collections.c.id == bindparam("id"))  # built once: every search runs it
 
 
 class CollectionRecord(Struct, frozen=True):
@@ -32,8 +34,7 @@ def find(connection: Connection, name: str) -> CollectionRecord | None:
 
 
 def get(connection: Connection, collection: int, *, locked: bool = False) -> CollectionRecord:
-    query = select(collections).where(collections.c.id == collection)
-    row = connection.execute(query.with_for_update(key_share=True) if locked else query).first()
+    row = connection.execute(_BY_ID.with_for_update(key_share=True) if locked else _BY_ID, {"id": collection}).first()
     if row is None:
         raise NotFoundError("the collection has been deleted")
     return CollectionRecord(*row)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, select
 
 from builder.store.dialect import Bulk
-from builder.store.tables import chunks, documents, vectors
+from builder.store.tables import chunks, documents, matches, vectors
 
 
 class Place(Struct, frozen=True, array_like=True, gc=False):
@@ -70,8 +70,8 @@ class Documents:
     def named(self, names: Collection[str]) -> dict[str, DocumentRecord]:
         return {row[0]: _document(row) for row in self._documents.fetch(" ".join(_DOCUMENT), "name", names)}
 
-    def page(self, after: str, limit: int | None) -> list[DocumentRecord]:
-        query = select(*(documents.c[field] for field in _DOCUMENT))
+    def page(self, after: str, limit: int | None, matching: str = "") -> list[DocumentRecord]:
+        query = select(*(documents.c[field] for field in _DOCUMENT)).where(matches(documents, matching))
         query = query.where(documents.c.collection == self._collection, documents.c.name > after)
         return [_document(row) for row in self._connection.execute(query.order_by(documents.c.name).limit(limit))]
 

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import (
     BigInteger,
     Column,
+    ColumnElement,
     Double,
     ForeignKey,
     Index,
@@ -18,7 +19,9 @@ from sqlalchemy import (
     PrimaryKeyConstraint,
     Table,
     Text,
+    or_,
     text,
+    true,
 )
 from sqlalchemy.types import TypeEngine
 
@@ -38,6 +41,11 @@ Serial = BigInteger().with_variant(Integer, "sqlite")
 
 def required(name: str, kind: type[TypeEngine[Any]] | TypeEngine[Any], default: str | None = None) -> Column[Any]:
     return Column(name, kind, nullable=False, server_default=default)
+
+
+def matches(table: Table, text: str) -> ColumnElement[bool]:
+    """Whether the name or the title of a document or an upload holds this text."""
+    return or_(*(table.c[it].icontains(text, autoescape=True) for it in ("name", "title"))) if text else true()
 
 
 collections = Table(

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Select, delete, exists, func, 
 
 from builder.documents import Upload
 from builder.store.dialect import Bulk
-from builder.store.tables import collections, uploads
+from builder.store.tables import collections, matches, uploads
 
 REMOVAL = "removal"
 """The format of an upload that removes its document."""
@@ -79,8 +79,10 @@ def waiting(connection: Connection, collection: int, names: Collection[str]) -> 
     return sorted((Waiting(*row) for row in rows), key=lambda upload: upload.id)
 
 
-def listing(connection: Connection, collection: int, state: str, after: str, limit: int | None) -> list[Waiting]:
-    query = select(*(uploads.c[field] for field in Waiting.__struct_fields__))
+def listing(
+    connection: Connection, collection: int, state: str, after: str, limit: int | None, matching: str
+) -> list[Waiting]:
+    query = select(*(uploads.c[field] for field in Waiting.__struct_fields__)).where(matches(uploads, matching))
     query = query.where(_in_state(collection, state), uploads.c.name > after).order_by(uploads.c.name, uploads.c.id)
     return [Waiting(*row) for row in connection.execute(query.limit(limit))]
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache, partial
 from itertools import groupby, islice
 from operator import add, itemgetter
 
@@ -140,11 +141,9 @@ class GraphView:
         yield from ((edge.subject, edge.value) for edge in self.outgoing(members, ["value"]) if edge.predicate == verb)
         for table in self.rows.tables_of(set(classes)):
             for place in [place for place, its in self.rows.properties(table) if its == verb]:
-                datatype = table.plan.columns[place].datatype
+                typed = lru_cache(1 << 16, typed=True)(partial(literal, datatype=table.plan.columns[place].datatype))
                 for page in self.rows.stored.scan(table):
-                    yield from (
-                        (it.id, literal(it.cells[place], datatype)) for it in page if it.cells[place] is not None
-                    )
+                    yield from ((it.id, typed(it.cells[place])) for it in page if it.cells[place] is not None)
 
     def largest_classes(self, limit: int) -> list[tuple[str, int]]:
         """Classes by their number of direct members and subclasses. Reads every edge, but no row."""
@@ -250,16 +249,14 @@ class GraphView:
 
     def _claims_for(self, edges: list[Edge]) -> dict[Edge, list[Claim]]:
         subjects = self.nodes({edge.subject for edge in edges})
-        claims = self._claims.fetch(CLAIM, "subject", [name for node in subjects.values() for name in node.names])
+        wanted = {(name, _claimed_as(edge)) for edge in edges for name in subjects[edge.subject].names}
+        claims = self._claims.fetch(CLAIM, "subject kind", wanted)
         node_of = self.lookup({part for claim in claims for part in (claim[0], claim[2], claim[3])})
         by_ends: defaultdict[EdgeKey, list[Claim]] = defaultdict(list)
         for claim in claims:
             subject, kind, predicate, target = claim[:4]
             by_ends[node_of[subject], kind, node_of.get(predicate, ""), node_of.get(target) or target].append(claim)
-        return {
-            edge: by_ends[edge.subject, "is_a" if edge.kind in HIERARCHY else edge.kind, edge.predicate, edge.object]
-            for edge in edges
-        }
+        return {edge: by_ends[edge.subject, _claimed_as(edge), edge.predicate, edge.object] for edge in edges}
 
     def _origins(self, units: set[int]) -> dict[int, tuple[str, str]]:
         rows = self._evidence.fetch("unit origin source", "unit", units.difference(self._units))
@@ -269,3 +266,7 @@ class GraphView:
 
 def _derived(ids: Iterable[str]) -> list[str]:
     return [key for key in ids if not is_row(key)]
+
+
+def _claimed_as(edge: Edge) -> str:
+    return "is_a" if edge.kind in HIERARCHY else edge.kind

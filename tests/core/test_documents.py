@@ -323,3 +323,10 @@ def test_mending_a_new_collections_model_builds_what_waited(cli, tmp_path, monke
     assert "`ontobuild model c MODEL`" in cli("add", "c", file, status=1).stderr
     cli("model", "c", "none")
     assert cli("show", "c", "a.txt").stdout.strip() == SENTENCES[9]
+
+
+def test_documents_are_found_by_a_part_of_their_id_or_title(builder, collection, cli):
+    collection.upload([from_text("100%", "pumps"), from_text("1000", "pumps", "은행 Report"), from_text("report", "")])
+    assert [it.id for it in collection.documents(matching="0%")] == ["100%"]
+    assert [it.id for it in collection.documents("failed", matching="PORT")] == ["report"]
+    assert cli("documents", "test", "--matching", unicodedata.normalize("NFD", "은행 r")).stdout.startswith("1000")

@@ -192,6 +192,7 @@ def test_korean_names_are_found_however_they_are_spaced(local):
             SetParents("machine", ("heat pump",)),
             "cycle.*: (heat pump → pump → machine → heat pump|machine → heat pump)",
         ),
+        (SetParents("machine", ("vacuum pump",)), "cycle.*vacuum pump → pump"),
         (SetParents("pump", ("pumps",)), "cycle.*pump → pump"),
         (Merge("machine", "heat pump"), "cycle.*heat pump"),
         (Merge("pump", "pumps"), "one node already"),

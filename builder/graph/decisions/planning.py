@@ -152,7 +152,9 @@ class Planner:
         keys = [parent.key() for parent in parents]
         if node.id in keys:
             raise InputError(f"that would make a cycle, each a kind of the next: {node.label} → {node.label}")
-        cycles.refuse_cycle(self._view.tables, [node.id], lambda key, it: keys if key == node.id else cycles.shown(it))
+        tables, known = self._view.tables, self._view.lookup(keys)
+        added = {it.key(): cycles.as_added(tables, it) for it in parents if it.key() not in known}
+        cycles.refuse_cycle(tables, [node.id], lambda key, it: keys if key == node.id else cycles.shown(it), added)
         term = self._term(node.id)
         says = [it for parent in parents for it in (Saying("parent", term, parent), Saying("kind", parent, "class"))]
         return Effect(f"put {node.label} under {_listed(parents)}", says, parents)
