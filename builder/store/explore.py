@@ -1,18 +1,17 @@
 """Questions about a whole graph, for browsing it."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from itertools import groupby
-from operator import itemgetter
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 from sys import intern
-from typing import Any
+from typing import get_args
 
+import msgspec
 from msgspec import Struct
-from sqlalchemy import Table, case, func, or_, select
+from sqlalchemy import Function, Table, Text, case, cast, func, or_, select
 
-from builder.language.evidence import DATATYPE_PREFIX
+from builder.language.evidence import DATATYPE_PREFIX, Kind
 from builder.store import tables
-from builder.store.dialect import Bulk, is_postgres
+from builder.store.dialect import Bulk, Row, is_postgres
 from builder.store.plans import is_row
 from builder.store.rows import row_links, source_rows
 from builder.store.view import HIERARCHY, GraphView, Node
@@ -43,36 +42,36 @@ class Patch(Struct):
     """Where its drawn edges lead, parents included."""
 
 
-def patch(
-    view: GraphView, ids: Iterable[str] | None, kinds: Collection[str] = ("class", "entity", "property")
-) -> Patch:
+def patch(view: GraphView, ids: Iterable[str] | None, kinds: Collection[str] = get_args(Kind)) -> Patch:
     """Of these nodes, or with None of all. Only those of `kinds` are in its `nodes`."""
     wanted = None if ids is None else {key for key in ids if not is_row(key)}
     # Interned, because summaries keep these strings and an id comes back with each of its edges.
-    rows = _rows(view, tables.names, "id label kind mentions", wanted, kinds)
-    nodes = {(key := intern(it)): Named(key, label, intern(kind), mentions) for it, label, kind, mentions in rows}
-    parents, ends = {}, {}
-    for subject, group in groupby(
-        _rows(view, tables.edges, "subject object kind weight", wanted, DRAWN), itemgetter(0)
-    ):
-        edges = [(intern(end), kind) for _, end, kind, weight in group if weight > 0]
-        if its := tuple([end for end, _ in edges if not end.startswith(DATATYPE_PREFIX)]):
-            ends[intern(subject)] = its
-        if its := tuple(sorted([end for end, kind in edges if kind in HIERARCHY])):
-            parents[intern(subject)] = its
-    return Patch({*nodes, *ends} if wanted is None else wanted, nodes, parents, ends)
+    rows = _rows(view, tables.names, "id kind label mentions", wanted, kinds)
+    nodes = {(key := intern(it)): Named(key, label, intern(kind), mentions) for it, kind, label, mentions in rows}
+    parents, ends = defaultdict(list), defaultdict(list)
+    for subject, kind, end, weight in _rows(view, tables.edges, "subject kind object weight", wanted, DRAWN):
+        if weight > 0 and not end.startswith(DATATYPE_PREFIX):
+            ends[subject := intern(subject)].append(end := intern(end))
+            if kind in HIERARCHY:
+                parents[subject].append(end)
+    return Patch({*nodes, *ends} if wanted is None else wanted, nodes, _frozen(parents), _frozen(ends))
 
 
-def _rows(
-    view: GraphView, table: Table, columns: str, keys: set[str] | None, kinds: Collection[str]
-) -> Sequence[Sequence[Any]]:
-    """In order of the first column, which holds the keys. The third is the kind."""
-    selected = [table.c[name] for name in columns.split()]
-    if keys is None:
-        query = select(*selected).where(table.c.graph == view.collection.graph, table.c.kind.in_(kinds))
-        return view.connection.execute(query.order_by(selected[0])).all()
-    found = Bulk(view.connection, table, graph=view.collection.graph).fetch(columns, selected[0].name, keys)
-    return sorted(row for row in found if row[2] in kinds)
+def _frozen(lists: dict[str, list[str]]) -> dict[str, tuple[str, ...]]:
+    return {key: tuple(sorted(its)) for key, its in lists.items()}
+
+
+def _rows(view: GraphView, table: Table, columns: str, keys: set[str] | None, kinds: Collection[str]) -> list[Row]:
+    """The first column holds the keys, and the second the kind."""
+    names = columns.split()
+    if keys is not None:
+        found = Bulk(view.connection, table, graph=view.collection.graph).fetch(columns, names[0], keys)
+        return [row for row in found if row[1] in kinds]
+    # As one value: sqlite3 gives up the GIL for every row, which is ruinous while another thread is busy.
+    row, rows = ("json_build_array", "json_agg") if is_postgres(view.connection) else ("json_array", "json_group_array")
+    query = select(cast(Function(rows, Function(row, *table.c[*names])), Text))
+    query = query.where(table.c.graph == view.collection.graph, table.c.kind.in_(kinds))
+    return msgspec.json.decode(view.connection.scalar(query) or "[]", type=list[Row])
 
 
 def best_connected_rows(view: GraphView) -> Counter[str]:

@@ -58,7 +58,7 @@ function activity(signal) {
 
 function condition() {
   const { connected, uploads, problems, jobs } = app.status;
-  const [job] = openJobs();
+  const job = openJobs().find((it) => it.kind === "build") ?? openJobs()[0];
   if (!connected) return ["bad", t("Reconnecting…")];
   if (problems.length || jobs.some((it) => it.state === "failed")) return ["bad", t("Needs attention")];
   if (job) return ["busy", workName(job.kind) + progress(job)];

@@ -3,10 +3,8 @@
 import { get } from "../lib/api.js";
 import { button, fill, h, latest } from "../lib/dom.js";
 import { number, t } from "../lib/i18n.js";
-import { link, on, onGraph } from "../lib/state.js";
+import { link, on } from "../lib/state.js";
 import { badge, nodeLink, note, panel } from "../lib/widgets.js";
-
-const DELAY_MS = 1000;
 
 const percent = (part, whole) => (whole ? Math.floor((100 * part) / whole) : 100);
 
@@ -21,16 +19,11 @@ function badges({ entities, classes, untyped, isolated, duplicates }) {
   ];
 }
 
-export function qualityBadges(signal) {
+/** Returns the element, and the function that loads it. */
+export function qualityBadges() {
   const element = h("a.chips", { href: link({ page: "curate", node: null }) });
-  const load = latest(
-    () => get("quality", { limit: 1 }),
-    (report) => fill(element, report.entities + report.classes > 0 && badges(report)),
-  );
-  // A server's first report reads the whole graph, so the tree and the picture go first.
-  setTimeout(() => signal.aborted || load(), DELAY_MS);
-  onGraph(element, load, signal);
-  return element;
+  const draw = (report) => fill(element, report.entities + report.classes > 0 && badges(report));
+  return [element, latest(() => get("quality", { limit: 1 }), draw)];
 }
 
 export function qualityPanel(signal) {

@@ -31,7 +31,10 @@ export class Network {
   #clicked = "";
   #picture;
   #load = latest(
-    (request) => request(),
+    (request) => {
+      if (!this.#picture.nodes.size) fill(this.#caption, t("Loading…"));
+      return request();
+    },
     (graph, _, options) => this.#show(graph, options),
   );
 

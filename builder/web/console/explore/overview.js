@@ -30,6 +30,7 @@ export function overview(signal) {
 
   /** A class on the trail may have left the graph: the view then falls back on the one above it. */
   async function request() {
+    if (!shown) fill(tiles, note(t("Loading…")));
     try {
       return await get("tree", { root: trail.at(-1)?.id, depth: 2, limit: TILES });
     } catch (error) {

@@ -20,6 +20,7 @@ export const sizeText = ({ members, subclasses }) =>
 
 export function treePanel(signal) {
   const [tree, figures] = [h(".tree", note(t("Loading…"))), h(".figures")];
+  const [badges, loadBadges] = qualityBadges();
   const unfolded = new Set();
 
   async function level(root, depth, offset = 0) {
@@ -61,6 +62,7 @@ export function treePanel(signal) {
   const draw = (rows) => {
     fill(tree, rows.length ? h("ul", rows) : note(t("No classes yet.")));
     mark();
+    loadBadges(); // only now, because a server's first report takes longer than the tree, and would hold it up
   };
   const load = latest(() => level("", 0), draw);
   const count = () => {
@@ -77,6 +79,6 @@ export function treePanel(signal) {
     nodeFinder(t("Find a node"), (node) => go({ node: node.id })),
     h(".columns", h("span", t("Class")), h("span", t("Entities")), h("span", t("Subclasses"))),
     tree,
-    h("footer", figures, qualityBadges(signal)),
+    h("footer", figures, badges),
   );
 }
