@@ -11,8 +11,8 @@ from builder.errors import UnreadableError
 
 NOT_TEXT = "not UTF-8 or any other known encoding, or damaged; save it again as UTF-8"
 # How Python's names for them begin. DOS and Mac code pages take any bytes, so damaged text passes for those.
-_SUPPORTED = ("utf", "euc", "cp949", "cp932", "shift_jis", "gb", "big5", "cp874", "koi8-r", "iso8859-1")
-_SUPPORTED += ("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255")
+_SUPPORTED: tuple[str, ...] = ("utf", "euc", "cp949", "cp932", "shift_jis", "gb", "big5", "cp874", "koi8-r")
+_SUPPORTED += ("iso8859-1", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255")
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it would warn of what we refuse
 

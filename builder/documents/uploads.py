@@ -41,7 +41,7 @@ class Upload(Struct, frozen=True):
 class _Line(Struct):
     id: str | int
     text: str
-    title: str | None = None
+    title: str | int | None = None
 
 
 # msgspec's own parser refuses a lone surrogate, and a tab typed inside a string.
@@ -152,7 +152,7 @@ def _from_line(file: _File, number: int, line: str) -> _Placed:
         return file.refused(
             f'line {number} of {file.name} is not one {{"id", "title", "text"}} object: {detail}', number
         )
-    upload = Upload(identifier, TYPED, clean(record.text).encode(), clean(record.title or ""), file.origin)
+    upload = Upload(identifier, TYPED, clean(record.text).encode(), clean(str(record.title or "")), file.origin)
     return _Placed(_checked(upload), file.place(number))
 
 

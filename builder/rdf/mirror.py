@@ -10,11 +10,11 @@ import re
 import time
 import uuid
 from collections.abc import Iterator
-from itertools import islice
 
 from msgspec.structs import replace
 from pyoxigraph import Literal
 
+from builder.batches import batched
 from builder.errors import BuilderError
 from builder.rdf.server import Server
 from builder.rdf.triples import Vocabulary, graph_name, ntriples
@@ -109,8 +109,7 @@ class Mirror:
         self._update([f"DROP SILENT GRAPH {self._graph}"])
 
     def _replace(self, nodes: list[str]) -> Iterator[int]:
-        waiting = (node for node in nodes if node > self.state.after)
-        while page := list(islice(waiting, NODES_A_REQUEST)):
+        for page in batched([node for node in nodes if node > self.state.after], NODES_A_REQUEST):
             with self._database.read() as connection:
                 view = GraphView(connection, collections.get(connection, self._id))
                 subjects = " ".join(map(str, map(Vocabulary(view.collection.domain).iri, page)))
@@ -127,8 +126,7 @@ class Mirror:
     def _inserts(self, triples: str) -> Iterator[str]:
         # SPARQL reads \u before it parses. A backslash and a u in users' text must not become such an escape.
         lines = _BACKSLASH.sub(lambda it: "\\\\" + (f"\\u{ord(it[1]):04X}" if it[1] else ""), triples).split("\n")[:-1]
-        for start in range(0, len(lines), TRIPLES_AN_OPERATION):
-            text = "\n".join(lines[start : start + TRIPLES_AN_OPERATION])
+        for text in map("\n".join, batched(lines, TRIPLES_AN_OPERATION)):
             yield f"INSERT DATA {{ GRAPH {self._graph} {{\n{text}\n}} }}"
 
     def _send_registry(self) -> None:

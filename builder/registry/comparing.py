@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from builder.errors import InputError
@@ -39,6 +40,7 @@ def condition(name: str, sign: str, value: str, datatype: str) -> Callable[[Cell
         example = ", such as 2024-01-31" if datatype in ("date", "dateTime") else ""
         raise InputError(f"the filter {name!r} needs a value of the type {datatype}{example}, not {value!r}")
 
+    @lru_cache(maxsize=4096, typed=True)
     def passes(cell: Cell) -> bool:
         if cell is None:
             return False

@@ -17,7 +17,7 @@ from builder.store.sources import SourceTable
 from builder.store.view import GraphView
 
 MIN_OVERLAP = 0.95
-_DURATION = re.compile(r"(\d{1,9}) ?(s|m|min|h|d)")
+_DURATION = re.compile(r"(\d{1,9}) ?(s|min|m|h|d)")
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 
 
@@ -34,12 +34,13 @@ class Metric(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def seconds(self) -> int:
-        if not (match := _DURATION.fullmatch(self.max_age)):
-            raise InputError(f"max_age is {self.max_age!r}, not a time such as 90s, 15m, 6h or 2d")
-        return int(match[1]) * _SECONDS[match[2]]
+        ((number, unit),) = _DURATION.findall(self.max_age)
+        return int(number) * _SECONDS[unit]
 
     def check(self) -> None:
-        if not self.requires or bool(self.sum) == self.count or self.seconds < 0:
+        if not _DURATION.fullmatch(self.max_age):
+            raise InputError(f"max_age is {self.max_age!r}, not a time such as 90s, 15m, 6h or 2d")
+        if not self.requires or bool(self.sum) == self.count:
             raise InputError('it needs a class under `requires`, and either `sum = "..."` or `count = true`')
         if not all(isinstance(value, str | int | float | date) for value in self.where.values()):
             raise InputError('each entry of `where` is one value; quote a name that has a dot, as in "customer.state"')

@@ -67,9 +67,9 @@ class Filter:
         """The rows of the route's first table that pass."""
         rows = self._contract.rows
         if route.end is None or route.place is None:
-            found = {
-                self._named.get(route.concept) or self._named.setdefault(route.concept, self._entity(route.concept))
-            }
+            if route.concept not in self._named:
+                self._named[route.concept] = self._entity(route.concept)
+            found = {self._named[route.concept]}
         else:
             passes, place = self.test(route.end.plan.columns[route.place]), route.place
             found = {row.id for page in rows.scan(route.end) for row in page if passes(row.cells[place])}
@@ -108,12 +108,13 @@ class Filter:
         return len(self._through) <= len(steps) and all(same_name(part) in map(same_name, its) for part, its in pairs)
 
     def _onward(self, route: Route) -> Iterator[Route]:
-        for slot, link in enumerate(route.end.plan.links) if route.end else ():
+        if route.end is None:
+            return
+        for slot, link in enumerate(route.end.plan.links):
             concept = self._contract.node(link.target.name)
             tables = self._contract.authorities(concept)
             for end in [it for it in tables if link.template.covers(it.plan.key.prefix)] or tables:
-                if route.end:
-                    yield Route((*route.hops, (route.end, slot)), concept, end)
+                yield Route((*route.hops, (route.end, slot)), concept, end)
 
     def _spell(self, route: Route) -> str:
         parts = [table.plan.links[slot].property.spelling for table, slot in route.hops]

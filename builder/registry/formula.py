@@ -2,14 +2,16 @@
 
 import ast
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
+from itertools import repeat
 
 from builder.errors import InputError
 
 MAX_LENGTH = 300
 
-Term = Callable[[Mapping[str, Decimal]], Decimal]
+Term = Callable[[Mapping[str, list[Decimal]], int], Iterable[Decimal]]
+"""Takes a column for each name, and the number of rows. Gives a value a row."""
 # No division: its result may have no exact decimal.
 _OPERATORS: dict[type, Callable[[Decimal, Decimal], Decimal]] = {
     ast.Add: operator.add,
@@ -35,15 +37,15 @@ class Formula:
         match node:
             case ast.Name(id=name) | ast.Constant(value=str(name)):
                 self.names.append(name)
-                return operator.itemgetter(name)
+                return lambda columns, _: columns[name]
             case ast.Constant():
                 number = Decimal(ast.get_source_segment(self._text, node) or "")  # the text, not Python's float
                 if abs(number.adjusted()) < MAX_LENGTH:
-                    return lambda _: number
+                    return lambda _, size: repeat(number, size)
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 inner = self._term(operand)
-                return lambda row: -inner(row)
+                return lambda *rows: map(operator.neg, inner(*rows))
             case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
                 apply, first, second = _OPERATORS[type(op)], self._term(left), self._term(right)
-                return lambda row: apply(first(row), second(row))
+                return lambda *rows: map(apply, first(*rows), second(*rows))
         raise ValueError(node)

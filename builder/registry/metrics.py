@@ -1,22 +1,20 @@
 """Computes a metric one source at a time, and says what it had to do without."""
 
 import decimal
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 from decimal import Decimal
 
 from msgspec import Struct
 
 from builder.errors import InputError, NotFoundError
-from builder.registry.comparing import UnansweredError, is_set
+from builder.registry.comparing import UnansweredError
 from builder.registry.contract import Contract
-from builder.registry.filters import Filter, Route, find_column
+from builder.registry.filters import Filter, Route
 from builder.registry.formula import Formula
-from builder.registry.probes import Prober, Problem, moment
-from builder.sources.naming import deletion_column
+from builder.registry.probes import ExcludedError, Prober, Problem, moment
+from builder.registry.totals import Selection, Total
 from builder.sources.toml_files import listed
-from builder.store.plans import Cells
-from builder.store.rows import PAGE
 from builder.store.sources import SourceTable
 
 _EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
@@ -42,11 +40,6 @@ class Answer(Struct):
     subtotals: list[Subtotal] = []
     warnings: list[str] = []
     summary: str = ""
-
-
-class _ExcludedError(Exception):
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
 
 
 def answer(contract: Contract, name: str, filters: Mapping[str, str]) -> Answer:
@@ -149,12 +142,13 @@ class _Computation:
             for table in tables:
                 self._check_routes(table, routes[table.id])
             parts = [self._total(table, routes[table.id]) for table in tables]
-        except _ExcludedError as error:
+        except ExcludedError as error:
             self._problems.setdefault(source, error.problem)
             return
         as_of = moment(min(table.progress.mark.at for table in tables if table.progress.mark))
-        total = sum((value for value, _ in parts), Decimal(0))
-        self._answer.subtotals.append(Subtotal(source, total, sum(rows for _, rows in parts), as_of))
+        value = sum((part.value for part in parts), Decimal(0))
+        self._answer.subtotals.append(Subtotal(source, value, sum(part.rows for part in parts), as_of))
+        self._answer.warnings += [warning for part in parts for warning in part.warnings]
 
     def _check_routes(self, table: SourceTable, routes: list[list[Route]]) -> None:
         hops = []
@@ -169,7 +163,7 @@ class _Computation:
         for it, its in zip(self._filters, routes, strict=True):
             if not its:
                 detail = f"{table.plan.name} has no property or link that leads to {it.name}"
-                raise _ExcludedError(Problem(table.source, "wrong class", detail))
+                raise ExcludedError(Problem(table.source, "wrong class", detail))
             for start, slot in (hop for route in its for hop in route.hops):
                 hops.append((start, slot))
                 concept = self._contract.node(start.plan.links[slot].target.name)
@@ -177,59 +171,11 @@ class _Computation:
                 self._probe(concept, master.source if master else None)
         for start, slot in hops:
             if problem := self._probe_link(start, slot):
-                raise _ExcludedError(Problem(table.source, problem.reason, problem.detail))
+                raise ExcludedError(Problem(table.source, problem.reason, problem.detail))
 
-    def _total(self, table: SourceTable, routes: list[list[Route]]) -> tuple[Decimal, int]:
-        if not self._metric.sum:
-            count = sum(1 for _ in self._rows(table, routes)) if routes else table.tally.rows
-            return Decimal(count), count
-        formula, plan = Formula(self._metric.sum), table.plan
-        places = {name: place for name in formula.names if (place := find_column(plan, name)) is not None}
-        if absent := [name for name in formula.names if name not in places]:
-            raise _ExcludedError(Problem(table.source, "wrong class", f"{plan.name} has no property {absent[0]}"))
-        # Adding a zero of the column's scale gives SQLite's 1.5 the places of PostgreSQL's 1.50.
-        cells = [(name, place, Decimal(0).scaleb(-plan.columns[place].scale)) for name, place in places.items()]
-        total, count, blank = Decimal(0), 0, 0
-        for row in self._rows(table, routes):
-            try:
-                numbers = {name: _number(row[at]) + zero for name, at, zero in cells if row[at] is not None}
-            except ArithmeticError:
-                detail = f"{plan.label_of(row)} has something other than a number in {' or '.join(places)}"
-                raise _ExcludedError(Problem(table.source, "bad data", detail)) from None
-            if len(numbers) == len(cells):
-                total, count = total + formula.evaluate(numbers), count + 1
-            else:
-                blank += 1
-        if blank:
-            self._answer.warnings.append(f"{table.name}: rows that add nothing, because a term is NULL: {blank:,}")
-        return total, count
-
-    def _rows(self, table: SourceTable, routes: list[list[Route]]) -> Iterator[Cells]:
-        tests, chosen = [], []
-        for it, its in zip(self._filters, routes, strict=True):
-            if not its[0].hops and (place := its[0].place) is not None:
-                tests.append((place, it.test(table.plan.columns[place])))
-            else:
-                chosen.append(set[str]().union(*map(it.ids, its)))
-        mark, marked = self._unheeded_mark(table, [place for place, _ in tests]), 0
-        stored, ids = self._contract.rows, sorted(set.intersection(*chosen)) if chosen else []
-        fetched = (stored.fetch(ids[start : start + PAGE]) for start in range(0, len(ids), PAGE))
-        for page in fetched if chosen else stored.scan(table):
-            for row in page:
-                if row.table is table and (not tests or all(passes(row.cells[place]) for place, passes in tests)):
-                    marked += mark is not None and is_set(row.cells[mark])
-                    yield row.cells
-        if mark is not None and marked:
-            self._answer.warnings.append(
-                f"{table.name}: rows that count although {table.plan.columns[mark].name} marks them as deleted: "
-                f"{marked:,}. Filter on it to leave them out"
-            )
-
-    def _unheeded_mark(self, table: SourceTable, filtered: list[int]) -> int | None:
-        """The column that marks rows as deleted, unless a filter speaks of it."""
-        places = {it.name: place for place, it in enumerate(table.plan.columns) if it.property}
-        name = deletion_column(places)
-        return None if name is None or places[name] in filtered else places[name]
+    def _total(self, table: SourceTable, routes: list[list[Route]]) -> Total:
+        selection = Selection(self._contract.rows, table, list(zip(self._filters, routes, strict=True)))
+        return selection.total(Formula(self._metric.sum) if self._metric.sum else None)
 
     def _summary(self) -> str:
         result, subject = self._answer, self._metric.label or self._answer.metric
@@ -244,10 +190,3 @@ class _Computation:
         notes = [f"{gap[0].upper()}{gap[1:]}." for gap in dict.fromkeys(self._gaps)]
         notes += [f"Missing: {it.source} ({it.reason}: {it.detail})." for it in result.missing]
         return " ".join([text] if result.complete else ["Partial:", text, *notes])
-
-
-def _number(cell: object) -> Decimal:
-    number = Decimal(str(cell))
-    if not number.is_finite() or abs(number.adjusted()) > 1000:
-        raise ArithmeticError(cell)
-    return number

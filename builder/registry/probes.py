@@ -27,6 +27,13 @@ class Problem(Struct, frozen=True):
     detail: str
 
 
+class ExcludedError(Exception):
+    """A source has to be left out of an answer."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+
 def moment(seconds: float) -> datetime:
     return datetime.fromtimestamp(int(seconds), UTC)
 

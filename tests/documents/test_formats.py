@@ -44,6 +44,14 @@ def test_a_file_with_no_extension_is_read_as_what_it_is(name, make):
     assert text_of(name, make()).text == REPORT
 
 
+def test_a_no_break_space_leaves_markdown_as_it_is():
+    assert text_of("a.md", makers.markdown().decode().replace(" ", "\xa0")).text == REPORT
+
+
+def test_a_title_may_be_a_number():
+    assert text_of("a.jsonl", '{"id": 1, "title": 1984, "text": "A novel."}').title == "1984"
+
+
 def test_rtf():
     assert text_of("a.rtf", r"{\rtf1\ansi\ansicpg949 \'bc\'ad\'bf\'ef pumps\par}").text == "서울 pumps"
 

@@ -255,5 +255,5 @@ def test_a_wrong_contract_is_refused(local, new_source, body, message):
 
 
 def test_a_formula_is_exact():
-    row = {"단가": Decimal("0.10"), "net weight": Decimal(3)}
-    assert Formula("(단가 - -0.2) × 'net weight'").evaluate(row) == Decimal("0.90")
+    columns = {"단가": [Decimal("0.10")], "net weight": [Decimal(3)]}
+    assert list(Formula("(단가 - -0.2) × 'net weight'").evaluate(columns, 1)) == [Decimal("0.90")]

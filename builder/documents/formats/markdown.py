@@ -20,7 +20,7 @@ _LEFTOVER_BOLD = re.compile(r"\*\*([^*\n]{1,200})\*\*(?=[가-힣])")
 
 
 def parse(content: bytes) -> Parsed:
-    source = decode(content)
+    source = decode(content).replace("\xa0", " ")  # Option-Space after a #, or text pasted from a page
     front = _FRONT_MATTER.match(source)
     body = _FOOTNOTE.sub(lambda note: f"\n\\[{note[1]}\\]" if note[1] else "", source[front.end() if front else 0 :])
     page = LexborHTMLParser(_MARKDOWN.render(_LEFTOVER_BOLD.sub(r"\1", body)))
