@@ -1,9 +1,9 @@
 """Exports, streamed a page of nodes at a time."""
 
-from collections.abc import Iterator
 from typing import BinaryIO, Literal
 
 import msgspec
+from msgspec import Struct
 from pyoxigraph import RdfFormat, serialize
 
 from builder.rdf.owl import owl_triples
@@ -12,7 +12,35 @@ from builder.store.view import Description, Edge, GraphView
 
 Format = Literal["jsonl", "owl", "turtle", "ntriples"]
 
-_LISTED_EDGES = ("type", "subclass", "relation", "declaration")
+
+class _Value(Struct, gc=False):
+    predicate: str
+    datatype: str
+    lexical: str
+    unit: str
+    sources: list[str]
+
+
+class _NodeLine(Struct, omit_defaults=True, gc=False):
+    node: str
+    kind: str
+    label: str
+    aliases: tuple[str, ...]
+    sources: list[str]
+    comment: str = ""
+    same_as: str = ""
+    table: str = ""
+    domain: list[str] = []
+    range: list[str] = []
+    values: list[_Value] = []
+
+
+class _EdgeLine(Struct, rename={"start": "from"}, gc=False):
+    edge: str
+    start: str
+    to: str
+    predicate: str | None
+    sources: list[str]
 
 
 def export(view: GraphView, format: Format, out: BinaryIO) -> None:
@@ -36,36 +64,24 @@ def _write_jsonl(view: GraphView, out: BinaryIO) -> None:
     encoder = msgspec.json.Encoder()
     for page in view.pages():
         described = view.describe(page)
-        sources = view.sources(described)
-        rows = view.same_as([it.node for it in described])
-        out.write(encoder.encode_lines([line for it in described for line in _lines(it, sources, rows)]))
+        sources, rows = view.sources(described), view.rows.stored.same_as(page)
+        lines = [line for it in described for line in _lines(it, sources, rows.get(it.node.id, ""))]
+        out.write(encoder.encode_lines(lines))
 
 
-def _lines(
-    description: Description, sources: dict[str | Edge, list[str]], rows: dict[str, str]
-) -> Iterator[dict[str, object]]:
-    node, edges = description.node, description.edges
-    optional = {
-        "comment": node.comment,
-        "same_as": rows.get(node.id),
-        "table": node.table,
-        "domain": [edge.object for edge in edges if edge.kind == "domain"],
-        "range": [edge.object for edge in edges if edge.kind == "range"],
-        "values": [
-            {"predicate": edge.predicate, **msgspec.structs.asdict(edge.value), "sources": sources[edge]}
-            for edge in edges
-            if edge.kind == "value"
-        ],
-    }
-    line = {
-        "node": node.id,
-        "kind": node.kind,
-        "label": node.label,
-        "aliases": node.aliases,
-        "sources": sources[node.id],
-    }
-    yield {**line, **{field: content for field, content in optional.items() if content}}
-    for edge in edges:
-        if edge.kind in _LISTED_EDGES:
-            ends = {"edge": edge.kind, "from": edge.subject, "to": edge.object}
-            yield {**ends, "predicate": edge.predicate or None, "sources": sources[edge]}
+def _lines(description: Description, sources: dict[str | Edge, list[str]], same_as: str) -> list[_NodeLine | _EdgeLine]:
+    node = description.node
+    line = _NodeLine(node.id, node.kind, node.label, node.aliases, sources[node.id], node.comment, same_as, node.table)
+    lines: list[_NodeLine | _EdgeLine] = [line]
+    for edge in description.edges:
+        match edge.kind:
+            case "value":
+                value = edge.value
+                line.values.append(_Value(edge.predicate, value.datatype, value.lexical, value.unit, sources[edge]))
+            case "domain":
+                line.domain.append(edge.object)
+            case "range":
+                line.range.append(edge.object)
+            case _:
+                lines.append(_EdgeLine(edge.kind, edge.subject, edge.object, edge.predicate or None, sources[edge]))
+    return lines
