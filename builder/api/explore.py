@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 EdgeKind = Literal["type", "subclass", "relation", "value", "declaration", "domain", "range"]
 MOST = 10**10
 """The largest limit or offset: the two are added, and must still fit a database's integers."""
+MOST_LEVELS = 100
+"""Of a tree, which is one nested value."""
 
 _check_counts = partial(check_counts, 0, MOST)
 
@@ -41,7 +43,8 @@ class Explore:
 
     def tree(self, root: str = "", *, depth: int = 2, limit: int = 10, offset: int = 0) -> Branch:
         """The largest classes under `root`, or at the top: `limit` under each, to `depth` levels."""
-        _check_counts(depth=depth, limit=limit, offset=offset)
+        check_counts(0, MOST_LEVELS, depth=depth)
+        _check_counts(limit=limit, offset=offset)
         with self._survey.current() as (view, survey):
             if root and (node := _node(view, root)).kind != "class":
                 raise InputError(f"{node.label!r} is not a class")

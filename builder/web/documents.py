@@ -58,10 +58,10 @@ def upload(name: WritableName, files: Files, builder: Deployment, replace: bool 
 
 @router.get("/documents")
 def list_documents(
-    collection: Readable, state: DocumentState = "live", after: str = "", limit: Limit = 100
+    collection: Readable, state: DocumentState = "live", q: str = "", after: str = "", limit: Limit = 100
 ) -> Page[Document]:
-    """Documents in one state, by id."""
-    return page(collection.documents(state, after=documents.clean(after), limit=limit + 1), limit, lambda it: it.id)
+    """Documents in one state, by id; with `q`, those whose id or title holds it."""
+    return page(collection.documents(state, matching=q, after=after, limit=limit + 1), limit, lambda it: it.id)
 
 
 @router.delete("/documents", status_code=202)

@@ -53,7 +53,8 @@ class Router(APIRouter):
         if returned is None:
             options["status_code"] = 204
         elif inspect.isclass(returned) and issubclass(returned, Response):
-            options["response_class"] = returned
+            options["response_class"] = Response  # or FastAPI would describe the reply as one string
+            options["responses"][status] = {"content": {returned.media_type or "*/*": {}}}
         else:
             options["responses"][status] = _json_content(returned)
 

@@ -125,6 +125,7 @@ def test_database_rows_are_browsed_like_any_entity(collection, tmp_path):
     "call",
     [
         lambda it: it.tree(depth=-1),
+        lambda it: it.tree(depth=5000),
         lambda it: it.find("pump", limit=-1),
         lambda it: it.find("pump", kinds=["thing"]),
         lambda it: it.card("pump", limit=10**30),
@@ -145,7 +146,7 @@ def test_a_bad_limit_or_kind_is_refused(call):
 @pytest.mark.parametrize("count", [0, MOST])
 def test_the_least_and_the_largest_limits_work(diamond, count):
     explore = diamond.explore
-    assert len(explore.tree(depth=count, limit=count).children) == min(count, 2)
+    assert len(explore.tree(depth=min(count, 100), limit=count).children) == min(count, 2)
     assert len(explore.find("pump", kinds="class", limit=count)) == min(count, 2)
     assert [len(it.items) for it in explore.card("pump", limit=count).ties] == [min(count, 1)] * 3
     assert explore.ties("pump", "type", outgoing=False, offset=count, limit=count) == []

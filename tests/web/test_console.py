@@ -124,6 +124,8 @@ def test_replacing_a_document_asks_first(page, filled):
     page.locator(".drop").dispatch_event("drop", {"dataTransfer": dragged})
     press(page, "Replace")
     until(lambda: filled.show("news.txt") == "Fresh news.")
+    page.get_by_placeholder("Find a document").fill("ACME")
+    expect(page.locator(".documents td:first-child")).to_have_text(["pumps.md"])
     with page.expect_download() as download:
         press(page, "OWL")
     assert download.value.suggested_filename == "c.owl"

@@ -5,16 +5,20 @@ import re
 import signal
 import socket
 import subprocess
+from itertools import product
 from pathlib import Path
+from urllib.parse import quote
 
 import httpx
 import pytest
+from fastapi.testclient import TestClient
 from prometheus_client.parser import text_string_to_metric_families
 
 from builder import Builder
 from builder.documents import from_text
 from builder.pipeline import intake
-from tests.graphs import export, nodes
+from builder.web.app import create_app
+from tests.graphs import add, export, nodes
 from tests.servers import ONTOBUILD, Worker, environment, until
 from tests.web.conftest import serving
 from tests.web.samples import TEXTS, ended, events, upload
@@ -235,6 +239,23 @@ def test_a_bad_request_gets_its_cause(client, filled, method, path, options, sta
     response = client.request(method, path, **options)
     assert response.status_code == status
     assert cause in response.json()["error"]
+
+
+def test_no_odd_parameter_breaks_a_route(builder):
+    add(builder.collection("c"), TEXTS)
+    client = TestClient(create_app(builder), base_url="http://127.0.0.1")
+    usual = {"collection": "c", "id": "pump", "kind": "type", "query": "ASK {}", "job": 1, "decision": 1}
+    tried = 0
+    for path, methods in client.get("/api/openapi.json").json()["paths"].items():
+        for method, operation in methods.items() if not path.endswith("events") else ():
+            parameters = operation.get("parameters", [])
+            given = {it["name"]: usual.get(it["name"], "pump") for it in parameters if it.get("required")}
+            for odd, value in product(parameters, ("\0", "-1", 2**31, 10**30, "nan", "%_\\'")):
+                sent = given | {odd["name"]: value}
+                url = path.format_map({name: quote(str(it)) for name, it in sent.items()})
+                assert client.request(method, url, params=sent).status_code < 500, (method, url, sent)
+                tried += 1
+    assert tried > 500
 
 
 def test_openapi_is_whole_and_the_manual_lists_its_routes(client):

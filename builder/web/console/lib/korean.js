@@ -251,6 +251,7 @@ export default {
   "Title": "제목",
   "Chunks": "청크",
   "Updated": "변경 시각",
+  "Find a document": "문서 찾기",
   "No documents yet.": "아직 문서가 없습니다.",
   "Documents": "문서",
   "Remove this document?": "이 문서를 삭제할까요?",

@@ -3,7 +3,7 @@
 import { openDocument } from "../card/reader.js";
 import { call, get } from "../lib/api.js";
 import { form } from "../lib/dialogs.js";
-import { button, fill, h, iconButton } from "../lib/dom.js";
+import { button, fill, h, icon, iconButton } from "../lib/dom.js";
 import { dateTime, language, number, t } from "../lib/i18n.js";
 import { pagedList } from "../lib/lists.js";
 import { app } from "../lib/state.js";
@@ -33,12 +33,14 @@ export function documentsPanel(signal) {
   let [chosen, state] = ["", "live"];
 
   const load = pagedList(body, {
-    request: (query) => get("documents", { state, ...query }),
+    request: (query) => get("documents", { state, q: filter.value.trim(), ...query }),
     render: entry,
     first: 8,
-    empty: () => t("No documents yet."),
+    empty: () => (filter.value ? t("Nothing matches.") : t("No documents yet.")),
     headings: () => [t("Document"), state === "failed" ? t("Reason") : t("Title"), t("Chunks"), t("Updated"), ""],
   });
+  const label = t("Find a document");
+  const filter = h("input", { type: "search", placeholder: label, ariaLabel: label, oninput: load });
   function choose(wanted) {
     chosen = wanted;
     draw();
@@ -54,7 +56,7 @@ export function documentsPanel(signal) {
     load();
   }
   watch(({ version, uploads }) => [version, uploads], draw, signal);
-  return panel(t("Documents"), tabs, body);
+  return panel(t("Documents"), [tabs, h(".search", icon("search"), filter)], body);
 }
 
 function remove({ id, state }) {
