@@ -20,8 +20,8 @@ _UPLOADS_BY_STATE = (
 )
 _TEXT_VALUES = (
     select(tables.edges.c.object)
-    .where(tables.edges.c.graph == bindparam("graph"), tables.edges.c.object.between("string|", "string}"))
-    .where(tables.edges.c.kind == "value")
+    .where(tables.edges.c.graph == bindparam("graph"), tables.edges.c.kind == "value")
+    .where(tables.edges.c.object >= "string|", tables.edges.c.object < "string}")
     .order_by(tables.edges.c.object)
     .limit(_PAGE)
 )

@@ -6,6 +6,7 @@ import pytest
 from builder import Builder
 from builder.search import members
 from tests.graphs import add
+from tests.search.conftest import LIBRARY
 from tests.texts import company
 
 SHOP = """
@@ -103,10 +104,11 @@ def test_a_question_that_gets_no_listing_reads_no_members(library, monkeypatch):
         assert library.search(question).listings == []
 
 
-def test_names_are_narrowed_by_a_relation_or_a_text_value(library):
-    add(library, {"t": "| Pump | Colour |\n| --- | --- |\n| Borealis One | deep red |\n| Borealis Two | blue |"})
+def test_names_are_narrowed_by_a_relation_or_a_text_value(collection):
+    table = "| Pump | Colour |\n| --- | --- |\n| Borealis One | deep red |\n| Borealis Two | blue |"
+    add(collection, {**LIBRARY, "table": table})
     for question, member in [("List all films by Pavel Dunstan", "Winter Orchard"), ("all BLUE pumps", "Borealis Two")]:
-        (listing,) = library.search(question).listings
+        (listing,) = collection.search(question).listings
         assert list(map(str, listing.members)) == [member]
 
 

@@ -59,12 +59,14 @@ class Follower:
         for index in self._starts():
             # Opened after the index was loaded, or that could be ahead of the snapshot.
             view = opened.enter_context(self._open_view())
-            if not (change := updates.missed(view, index)).everything:
-                if self.reloader.keep_going() if index.stale else _is_near(view, index, change):
-                    return view, updates.advanced(view, index, change)
+            if (change := updates.missed(view, index)).everything:
                 opened.close()
-                return None
+                continue
+            may_serve = self.reloader.keep_going() if index.stale else _is_near(view, index, change)
+            if may_serve:
+                return view, updates.advanced(view, index, change)
             opened.close()
+            return None
         return self._patched(opened)
 
     def _starts(self) -> Iterator[Index]:
