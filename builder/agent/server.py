@@ -63,6 +63,7 @@ class Tools:
 
         Put no value into the query's text: `texts` gives a variable a string, and `terms` gives it a term such as
         :invoice or 12.5. A node's name is its rdfs:label. COUNT and SUM give 0 when nothing matches.
+        Read `warnings` before you trust a number.
         """
         agent = self._chosen(collection).agent
         prefixes = agent.prefixes()

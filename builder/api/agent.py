@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from builder.documents import clean
 from builder.errors import InputError, NotFoundError
+from builder.llm import NOT_SET_UP
 from builder.query.limits import BUDGET, ROWS, SECONDS
 from builder.query.namespace import Namespace
 from builder.query.ontology.slices import Slice
@@ -150,5 +151,5 @@ def evaluate(among: Sequence["Collection"], golden: Golden, *, direct: bool = Fa
         raise NotFoundError(f"a case names the collection {min(unknown)!r}, which is not among those being tested")
     chosen = [named.get(case.collection) or route(among, case.question) for case in cases]
     if not direct and not chosen[0].settings.llm_url and any(case.documents is None for case in cases):
-        raise InputError("no language model is set up: set ONTOBUILD_LLM_URL, or run the cases directly (--direct)")
+        raise InputError(f"{NOT_SET_UP}, or run the cases directly (--direct)")
     return report([run_case(it.agent.tools, case, directly=direct) for it, case in zip(chosen, cases, strict=True)])

@@ -8,6 +8,7 @@ from builder.checks import check_counts
 from builder.documents.text import one_line
 from builder.errors import InputError
 from builder.graph.writer import writing
+from builder.llm import NOT_SET_UP
 from builder.llm.prompt import TEMPLATE
 from builder.pipeline import relations
 from builder.store import jobs
@@ -94,7 +95,7 @@ class Relations:
     def build(self, *, wait: bool = True) -> Job:
         """Reads the chunks that the model has not read, those that failed before included."""
         if not (self._settings.llm_url or self._settings.broker_url):  # a worker has settings of its own
-            raise InputError("no language model is set up: set ONTOBUILD_LLM_URL to an OpenAI-compatible endpoint")
+            raise InputError(NOT_SET_UP)
         with writing(self._database, self._id) as writer:
             tables = PassTables(writer.connection, self._id)
             if not (state := tables.get()) or state.template != TEMPLATE:

@@ -17,7 +17,7 @@ from msgspec import Struct
 
 from builder.documents import clean
 from builder.errors import InputError, UnavailableError
-from builder.llm import wire
+from builder.llm import NOT_SET_UP, wire
 from builder.llm.replies import json_at
 from builder.settings import Settings
 
@@ -199,7 +199,7 @@ def _text(response: httpx2.Response) -> str:
 
 def _base_url(address: str) -> httpx2.URL:
     if not address:
-        raise InputError("no language model is set up: set ONTOBUILD_LLM_URL to an OpenAI-compatible endpoint")
+        raise InputError(NOT_SET_UP)
     advice = "ONTOBUILD_LLM_URL is not a URL such as http://localhost:8000/v1"
     try:
         url = httpx2.URL(address.strip())

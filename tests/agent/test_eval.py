@@ -149,7 +149,7 @@ def test_files_keep_every_digit(tmp_path, name, content, encoding):
         ("a.json", b"[" * 100_000, "recursion"),
         ("a.toml", b'[[cases]]\nquestion = "Q"', r"only \[\[case\]\]"),
         ("a.toml", b'[[case]]\nquestion\xc2\xa0= "Q"', "invisible character U.00A0"),
-        ("a.toml", b"\xff\xfe[\0[", "not UTF-8"),
+        ("a.toml", bytes(range(256)) * 3, "not UTF-8"),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -68,10 +68,9 @@ def test_a_count_that_would_be_silently_wrong_has_a_warning(sparql, pattern, war
     assert [it[: len(warning)] for it in warnings] == [warning] * bool(warning)
 
 
-def test_quantities_are_shown_in_a_slice_and_not_compared_unawares(deployment):
-    (plant := deployment.collection("plant")).add_text(
-        "a", "| Pump | Weight |\n|-|-|\n| Aquila | 12 kg |\n| Borea | 2 t |"
-    )
+def test_quantities_are_shown_in_a_slice_and_not_compared_unawares(builder):
+    plant = builder.collection("plant")
+    plant.add_text("a", "| Pump | Weight |\n|-|-|\n| Aquila | 12 kg |\n| Borea | 2 t |")
     assert "property :p:weight unit:kg unit:t" in plant.agent.search_ontology("weight").text
     for ending, warned in (
         ("FILTER(?w > 10) }", True),

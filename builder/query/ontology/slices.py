@@ -71,8 +71,8 @@ def write(view: GraphView, worth: Mapping[Edge, float], budget: int) -> Slice:
 
 class _Writer:
     def __init__(self, view: GraphView, ids: set[str]) -> None:
-        names = Namespace(view)
-        self._view, self._names, self._nodes = view, names, view.nodes(ids - {""})
+        self._view, self._nodes = view, view.nodes(ids - {""})
+        self._names = names = Namespace(view)
         self.terms: dict[str, SliceTerm] = {}
         self._mixed = mixed(view, ids, subclasses=True)
         self._notes: dict[str, tuple[tuple[str, ...], str]] = {}
