@@ -114,15 +114,21 @@ def sources(view: GraphView, node: Node, offset: int, limit: int) -> list[Reason
         return [Reason("database", node.table, None)][offset:]
     links = view.links(node, offset + limit)[offset:]
     quoter = _Quoter(view, {link.unit for link in links if link.origin == "document"})
-    # Spacing is no part of a name, so the text may space it in a way that no alias does.
-    spellings = sorted({node.label, *node.aliases}, key=len, reverse=True)
-    name = re.compile("|".join(" ?".join(map(re.escape, it.replace(" ", ""))) for it in spellings), re.IGNORECASE)
+    name = _patterns(node)
     return [
         Reason("rule", link.source, quoter.quote(link.unit, name))
         if link.origin == "document"
         else Reason("person" if link.origin == "decision" else link.origin, link.source, None)
         for link in links
     ]
+
+
+def _patterns(node: Node) -> list[str]:
+    """A node's name as a whole word, then with an ending, then anywhere: "art", "arts", "part"."""
+    # Spacing is no part of a name, so the text may space it in a way that no alias does.
+    spellings = sorted({node.label, *node.aliases}, key=len, reverse=True)
+    name = "|".join(" ?".join(map(re.escape, it.replace(" ", ""))) for it in spellings)
+    return [rf"(?i)\b(?:{name})(?![a-z])", rf"(?i)\b(?:{name})", f"(?i){name}"]
 
 
 def _value(edge: Edge) -> Value:
@@ -138,8 +144,8 @@ class _Quoter:
         quote = None if support.chunk is None else self.quote(support.chunk, support.sentence)
         return Reason(support.origin, support.source, quote)
 
-    def quote(self, chunk_id: int, sought: str | re.Pattern[str]) -> Quote:
-        """The sought words in their context; or the chunk's opening, if it names the thing in other words."""
+    def quote(self, chunk_id: int, sought: str | list[str]) -> Quote:
+        """A sentence, or the first pattern that matches, in context; or else the chunk's opening."""
         chunk = self._chunks[chunk_id]
         document = self._documents[chunk.document]
         place = next(place for place in document.layout if place.chunk == chunk_id)
@@ -147,7 +153,7 @@ class _Quoter:
         if isinstance(sought, str):
             start, end = (at, at + len(sought)) if (at := text.find(sought)) >= 0 else (0, 0)
         else:
-            start, end = match.span() if (match := sought.search(text)) else (0, 0)
+            start, end = next((match.span() for it in sought if (match := re.search(it, text))), (0, 0))
         return Quote(
             document.name,
             document.title,

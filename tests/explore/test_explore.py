@@ -86,6 +86,12 @@ def test_a_card_quotes_its_evidence_where_it_stands(collection):
     assert collection.explore.documents("Borealis Energy", after="a") == ["b"]
 
 
+def test_a_source_marks_the_name_and_not_a_word_that_holds_it(collection):
+    text = "Indiana and Hindia are far. India is a country."
+    collection.add_text("a", text)
+    assert collection.explore.sources("India")[0].quote.start == text.index("India is")
+
+
 def test_a_card_pages_its_edges_and_leaves_out_removed_ones(diamond):
     for target in ("Gale", "Zephyr", "heater", "machine"):
         diamond.decisions.apply(Relate("Jane", "likes", target))
@@ -119,6 +125,12 @@ def test_database_rows_are_browsed_like_any_entity(collection, tmp_path):
         explore.card("Live")
     with pytest.raises(NotFoundError):
         explore.card("r:band:album:9")
+
+    with closing(sqlite3.connect(tmp_path / "band.db")) as database, database:
+        database.execute("INSERT INTO album VALUES (3, 'Encore', 1)")
+    collection.sources.ingest()
+    assert [it.members for it in explore.tree().children] == [3, 1]
+    assert explore.neighbours(artist.id).nodes[0].connections == 4
 
 
 @pytest.mark.parametrize(

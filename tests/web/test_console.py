@@ -283,6 +283,11 @@ def test_a_source_is_ingested_and_probed(page, deployment, shop):
     press(page, "Run probes")
     expect(page.locator(".source")).to_contain_text("Probes passed")
     visit(page, "Explore")
+    open_node(page, "Customer")
+    edit(page, "Merge into…")
+    page.get_by_label("Merge into").fill("c")
+    expect(page.get_by_role("dialog").get_by_role("option").locator("span:not(.glyph)")).to_have_text(["Purchase"])
+    page.get_by_role("dialog").get_by_label("Close").click()
     open_node(page, "Ada Park")
     expect(page.locator(".card section", has_text="Incoming relations").locator(".badge")).to_have_text(
         ["Database"] * 2

@@ -32,6 +32,7 @@ export function workspace(signal) {
     kept.forEach((part, make) => (part.hidden = !makers.includes(make)));
     sheet.hidden = !SHEETS[page];
     fill(sheet, SHEETS[page]?.(AbortSignal.any([signal, leaving.signal])));
+    sheet.scrollTop = 0;
   };
   on("route", show, signal);
   return element;

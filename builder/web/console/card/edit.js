@@ -18,13 +18,14 @@ const DATATYPES = ["string", "integer", "decimal", "boolean", "date", "dateTime"
 const ask = (title, content, verb, action) => form(title, content, verb, () => decide(action()));
 
 /** A node's id if one was picked from the list; otherwise the name as it was typed. */
-function chooser(kinds, required = true) {
+function chooser(kinds, { required = true, except } = {}) {
   let picked = null;
   const pick = (node, input) => {
     picked = node;
     input.value = node.label;
   };
-  const box = nodeFinder("", pick, kinds);
+  const offers = (node) => !node.table && node.id !== except; // a decision cannot name a database row
+  const box = nodeFinder("", pick, { kinds, offers });
   box.input.required = required;
   return Object.assign(box, { chosen: () => (picked?.label === box.input.value ? picked.id : box.input.value.trim()) });
 }
@@ -106,7 +107,7 @@ function define({ node, comment }) {
 }
 
 function merge({ node }) {
-  const into = chooser(node.kind === "property" ? ["property"] : THINGS);
+  const into = chooser(node.kind === "property" ? ["property"] : THINGS, { except: node.id });
   const content = field(t("Merge into"), into, t("The two become one node, under the name chosen here."));
   ask(t("Merge {label}", node), content, t("Merge"), () => ({ action: "merge", node: node.id, into: into.chosen() }));
 }
@@ -142,7 +143,7 @@ async function ends(node, kind, label, extra) {
     const id = other?.id ?? `xsd:${value.datatype}`;
     return h("label.check", h("input", { type: "checkbox", value: id, checked: true }), other?.label ?? id);
   });
-  const added = chooser(["class"], false);
+  const added = chooser(["class"], { required: false, except: node.id });
   const ticked = () => boxes.filter((it) => it.control.checked).map((it) => it.control.value);
   return [
     h(".field", field(label, added), extra, h(".chips", boxes)),
@@ -173,7 +174,7 @@ async function constrain({ node }) {
 }
 
 function relate({ node }) {
-  const [predicate, object] = [chooser(["property"]), chooser(THINGS)];
+  const [predicate, object] = [chooser(["property"]), chooser(THINGS, { except: node.id })];
   const content = [
     field(t("Relation"), predicate, t("A property that does not exist is added.")),
     field(t("Target"), object),

@@ -5,13 +5,13 @@ import { fill, h, icon, latest } from "./dom.js";
 import { number, t } from "./i18n.js";
 import { glyph, mergedMark, note } from "./widgets.js";
 
-/** Calls `pick(node, input)` with the one chosen. `kinds` are those to offer: by default, all. */
-export function nodeFinder(placeholder, pick, kinds) {
+/** Calls `pick(node, input)` with the one chosen. `kinds` and `offers(node)` narrow what is listed. */
+export function nodeFinder(placeholder, pick, { kinds, offers = () => true } = {}) {
   const results = h(".matches", { role: "listbox" });
   let [matches, active, searching] = [null, 0, null];
 
   function show(found) {
-    [matches, active] = [document.activeElement === input ? found : null, 0];
+    [matches, active] = [document.activeElement === input ? found?.filter(offers) : null, 0];
     draw();
   }
   function draw() {
