@@ -12,7 +12,7 @@ from pathlib import Path
 from string import Template
 from typing import Generic, TypeVar
 
-import httpx
+import httpx2
 
 from benchmarks.interfaces import inputs
 from builder import Builder, Collection
@@ -81,12 +81,12 @@ class Deployment:
         shutil.rmtree(self.folder)
 
     @contextmanager
-    def serving(self) -> Iterator[httpx.Client]:
+    def serving(self) -> Iterator[httpx2.Client]:
         command, env = [ONTOBUILD, "serve", "--port", "0"], environment(**self.settings)
         with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as server:
             try:
                 url = server.stdout.readline().split()[-1]
-                with httpx.Client(base_url=url, timeout=600, trust_env=False) as client:
+                with httpx2.Client(base_url=url, timeout=600, trust_env=False) as client:
                     client.get("/health").raise_for_status()
                     yield client
             finally:

@@ -10,7 +10,7 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
-import httpx
+import httpx2
 from fastapi.testclient import TestClient
 
 from benchmarks.harness import seconds
@@ -136,7 +136,7 @@ def measure(deployment: Deployment) -> Times:
         return deployment.time(CASES, partial(_call, deployment, client))
 
 
-def _call(deployment: Deployment, client: httpx.Client, case: Request) -> float:
+def _call(deployment: Deployment, client: httpx2.Client, case: Request) -> float:
     method, path = map(deployment.fill, case.target)
     if case.file:
         file = deployment.folder / case.file
@@ -147,17 +147,17 @@ def _call(deployment: Deployment, client: httpx.Client, case: Request) -> float:
     return seconds(partial(_send, client, request))
 
 
-def _send(client: httpx.Client, request: httpx.Request) -> None:
+def _send(client: httpx2.Client, request: httpx2.Request) -> None:
     with closing(client.send(request, stream=True)) as response:
         endless = request.url.path == f"{_C}/events"
         body = next(response.iter_bytes()) if endless else response.read()
     if response.is_error or b"event: error" in body[-1000:]:
         raise RuntimeError(f"{request.method} {request.url} answered {response.status_code}: {body.decode()}")
-    if response.status_code == httpx.codes.ACCEPTED and request.url.path != f"{_C}/rebuild":
+    if response.status_code == httpx2.codes.ACCEPTED and request.url.path != f"{_C}/rebuild":
         _wait(client, response.json().get("job") or response.json()["id"])
 
 
-def _wait(client: httpx.Client, id: int) -> None:
+def _wait(client: httpx2.Client, id: int) -> None:
     """Asks ever less often, so that asking takes little from a long job."""
     pause = 0.005
     while not (job := client.get(f"{_C}/jobs/{id}").json())["finished"]:

@@ -19,8 +19,9 @@ from builder.language import name_key
 from builder.language.evidence import MAX_NAME_LENGTH, PROPERTY_PREFIX, Kind
 from builder.store import explore
 from builder.store.coverage import Coverage, coverage
+from builder.store.elements import Node
 from builder.store.plans import is_row
-from builder.store.view import GraphView, Node
+from builder.store.view import GraphView
 
 if TYPE_CHECKING:
     from builder.api.collection import Collection

@@ -7,7 +7,9 @@ from msgspec import Struct
 from builder.language import name_key
 from builder.language.evidence import PROPERTY_PREFIX, Value
 from builder.store import explore
-from builder.store.view import Edge, GraphView, Node, Support
+from builder.store.elements import Edge, Node, Support
+from builder.store.provenance import Provenance
+from builder.store.view import GraphView
 
 _CONTEXT = 70
 _REASONS = 3
@@ -91,7 +93,7 @@ def card(view: GraphView, node: Node, limit: int) -> Card:
     ]
     spelled = {name_key(it, proper): it for it in (*node.aliases, node.label) for proper in (False, True)}
     merged = [spelled.get(key.removeprefix(PROPERTY_PREFIX), key) for key in node.names[1:]]
-    row = next(map(Brief.of, view.nodes(view.same_as([node]).values()).values()), None)
+    row = next(map(Brief.of, view.nodes(view.rows.stored.same_as([node.id]).values()).values()), None)
     return Card(Brief.of(node), node.aliases, merged, node.comment, row, groups, sources(view, node, 0, limit))
 
 
@@ -99,7 +101,7 @@ def ties(view: GraphView, node: str, kind: str, outgoing: bool, offset: int, lim
     edges = (view.outgoing if outgoing else view.incoming)([node], [kind], offset + limit)[offset:]
     nodes = view.nodes({key for edge in edges for key in (edge.subject, edge.predicate, edge.object)})
     briefs = {key: Brief.of(it) for key, it in nodes.items()}
-    supports = view.supports(edges, _REASONS)
+    supports = Provenance(view).supports(edges, _REASONS)
     quoter = _Quoter(view, {it.chunk for its in supports.values() for it in its if it.chunk is not None})
     found = []
     for edge in edges:
@@ -112,7 +114,7 @@ def ties(view: GraphView, node: str, kind: str, outgoing: bool, offset: int, lim
 def sources(view: GraphView, node: Node, offset: int, limit: int) -> list[Reason]:
     if node.table:
         return [Reason("database", node.table, None)][offset:]
-    links = view.links(node, offset + limit)[offset:]
+    links = Provenance(view).links(node, offset + limit)[offset:]
     quoter = _Quoter(view, {link.unit for link in links if link.origin == "document"})
     name = _patterns(node)
     return [

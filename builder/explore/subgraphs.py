@@ -8,8 +8,9 @@ from msgspec import Struct
 
 from builder.explore.survey import Survey
 from builder.language.evidence import DATATYPE_PREFIX
+from builder.store.elements import Node
 from builder.store.explore import DRAWN, MOST_COUNTED
-from builder.store.view import HIERARCHY, GraphView, Node
+from builder.store.view import HIERARCHY, GraphView
 
 
 class Dot(Struct, frozen=True):

@@ -38,11 +38,14 @@ def derive(tables: GraphTables, units: Mapping[int, Unit | None]) -> Change:
             _count(counts, name, 1)
     ledger.save()
     tables.add_counts(counts)
-    return Change(changed, {*old, *new}, tallied=ledger.before.keys() - changed)
+    moved = {
+        key for key, was in ledger.before.items() if was.kind == "class" and was.parents != ledger.now[key].parents
+    }
+    return Change(changed, {*old, *new}, tallied=ledger.before.keys() - changed, moved=moved)
 
 
 def _description(name: Name) -> tuple[object, ...]:
-    return name.node, name.kind, name.label, name.aliases, name.comment
+    return name.node, name.kind, name.label, name.aliases, name.comment, name.members
 
 
 def _count(counts: Counts, name: Name, sign: int) -> None:

@@ -10,6 +10,7 @@ from builder.store import changes, collections
 from builder.store.collections import CollectionRecord
 from builder.store.database import Database
 from builder.store.graph import GraphTables, Unit
+from builder.store.row_writer import RowWriter
 from builder.store.view import GraphView
 
 
@@ -30,6 +31,7 @@ class Writer:
         self.change.nodes |= change.nodes
         self.change.chunks |= change.chunks
         self.change.tallied |= change.tallied
+        self.change.moved |= change.moved
         if self.collection.shadow is not None:
             derive(GraphTables(self.connection, self.collection.shadow), units)
 
@@ -40,6 +42,8 @@ def writing(database: Database, collection: int) -> Iterator[Writer]:
         writer = Writer(connection, collections.lease(connection, collection))
         yield writer
         if writer.change:
+            # Read again: a rebuild may have switched graphs.
+            RowWriter(GraphView(connection, collections.get(connection, collection)), writer.change).follow_graph()
             version = writer.collection.version + 1
             changes.record(connection, collection, version, writer.change)
             collections.change(connection, collection, version=version)

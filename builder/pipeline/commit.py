@@ -43,7 +43,7 @@ def _replace(writer: Writer, stored: Documents, batch: Batch, old: list[Document
     had = {place.chunk for document in old for place in document.layout}
     wanted = [chunk for draft in drafts for chunk in draft.chunks]
     gone, come = had.difference(wanted), [chunk for chunk in wanted if chunk not in had]
-    added = [(_record(draft), draft.text.text, draft.upload.content) for draft in drafts if draft.layout]
+    added = [(_record(draft), draft.text.text) for draft in drafts if draft.layout]
     stored.delete([document.name for document in old], gone)
     stored.insert(added)
     stored.insert_chunks([batch.chunks[chunk] for chunk in come])

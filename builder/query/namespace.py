@@ -7,7 +7,8 @@ from builder.query.sparql import text
 from builder.rdf import registry
 from builder.rdf.triples import PREFIXES, STANDARD, Vocabulary, datatype_of
 from builder.store.classes import value_types
-from builder.store.view import GraphView, Node
+from builder.store.elements import Node
+from builder.store.view import GraphView
 
 _DATATYPES = (PREFIXES["xsd"], PREFIXES["unit"])
 

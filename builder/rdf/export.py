@@ -8,7 +8,9 @@ from pyoxigraph import RdfFormat, serialize
 
 from builder.rdf.owl import owl_triples
 from builder.rdf.triples import Vocabulary, graph_triples, ntriples
-from builder.store.view import Description, Edge, GraphView
+from builder.store.elements import Description, Edge
+from builder.store.provenance import Provenance
+from builder.store.view import GraphView
 
 Format = Literal["jsonl", "owl", "turtle", "ntriples"]
 
@@ -61,10 +63,10 @@ def export(view: GraphView, format: Format, out: BinaryIO) -> None:
 
 def _write_jsonl(view: GraphView, out: BinaryIO) -> None:
     """Sorted by node id, each node followed by its edges. Nothing in it depends on how the graph came to be."""
-    encoder = msgspec.json.Encoder()
+    encoder, provenance = msgspec.json.Encoder(), Provenance(view)
     for page in view.pages():
         described = view.describe(page)
-        sources, rows = view.sources(described), view.rows.stored.same_as(page)
+        sources, rows = provenance.sources(described), view.rows.stored.same_as(page)
         lines = [line for it in described for line in _lines(it, sources, rows.get(it.node.id, ""))]
         out.write(encoder.encode_lines(lines))
 

@@ -6,7 +6,8 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from builder.language.evidence import DATATYPE_PREFIX
 from builder.rdf.triples import LABEL, TYPE, Vocabulary, term
-from builder.store.view import Description, GraphView
+from builder.store.elements import Description
+from builder.store.view import GraphView
 
 
 def owl_triples(view: GraphView) -> Iterator[Triple]:

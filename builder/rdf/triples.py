@@ -12,10 +12,11 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
 from builder.language.evidence import DATATYPE_PREFIX, Value
 from builder.store.cells import id_part
+from builder.store.elements import Description, Edge
 from builder.store.plans import ROW_PREFIX, is_row
 from builder.store.row_graph import ROW_EDGES, RowGraph
 from builder.store.rows import Row, by_table
-from builder.store.view import Description, Edge, GraphView
+from builder.store.view import GraphView
 
 PREFIXES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",

@@ -9,9 +9,10 @@ from builder.search.grams import grams
 from builder.search.index.entries import Label
 from builder.search.results import Fact, Node
 from builder.search.scope import Scope
+from builder.store.elements import Edge
 from builder.store.plans import is_row
 from builder.store.search import claiming
-from builder.store.view import HIERARCHY, Edge
+from builder.store.view import HIERARCHY
 
 MOST_FACTS = 30
 _EDGES_READ = 40

@@ -8,9 +8,9 @@ from builder.language.evidence import DATATYPE_PREFIX, Value
 from builder.search.facts import stated_in
 from builder.search.index.entries import Label
 from builder.search.scope import Scope
+from builder.store.elements import Edge
 from builder.store.plans import is_row
 from builder.store.search import named_members, stated_texts
-from builder.store.view import Edge
 
 
 class Members:

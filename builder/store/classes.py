@@ -5,7 +5,8 @@ from collections.abc import Collection
 from builder.language.evidence import DATATYPE_PREFIX, Value
 from builder.store import tables
 from builder.store.dialect import Bulk
-from builder.store.view import GraphView, Node
+from builder.store.elements import Node
+from builder.store.view import GraphView
 
 _SAMPLED_USES = 200
 

@@ -26,6 +26,7 @@ _STALLED = """
 _PRAGMAS = (
     "synchronous = FULL",
     "foreign_keys = ON",
+    "secure_delete = ON",  # or a built upload, unmasked, would stay in the file's free pages
     "cache_size = -65536",
     "wal_autocheckpoint = 16000",
     "journal_size_limit = 67108864",

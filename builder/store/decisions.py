@@ -21,8 +21,9 @@ from sqlalchemy import (
 
 from builder.store import tables
 from builder.store.dialect import Bulk
+from builder.store.elements import Node
 from builder.store.tables import Key, metadata, required
-from builder.store.view import GraphView, Node
+from builder.store.view import GraphView
 
 decisions = Table(
     "decisions",

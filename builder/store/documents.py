@@ -93,11 +93,11 @@ class Documents:
         self._chunks.delete("id", chunk_ids)
         self._vectors.delete("chunk", chunk_ids)
 
-    def insert(self, added: Sequence[tuple[DocumentRecord, str, bytes]]) -> None:
-        """Stores documents, each with its text and its original."""
+    def insert(self, added: Sequence[tuple[DocumentRecord, str]]) -> None:
+        """Stores documents, each with its text."""
         encode, fields = msgspec.msgpack.encode, msgspec.structs.astuple
-        rows = [(*fields(record)[:-1], encode(record.layout), text, content) for record, text, content in added]
-        self._documents.insert(" ".join(_DOCUMENT) + " text content", rows)
+        rows = [(*fields(record)[:-1], encode(record.layout), text) for record, text in added]
+        self._documents.insert(" ".join(_DOCUMENT) + " text", rows)
 
     def insert_chunks(self, added: Sequence[ChunkRecord]) -> None:
         self._chunks.insert(_CHUNK, [msgspec.structs.astuple(chunk) for chunk in added])

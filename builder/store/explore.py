@@ -12,9 +12,10 @@ from sqlalchemy import Function, Table, Text, case, cast, func, or_, select
 from builder.language.evidence import DATATYPE_PREFIX, Kind
 from builder.store import tables
 from builder.store.dialect import Bulk, Row, is_postgres
+from builder.store.elements import Node
 from builder.store.plans import is_row
 from builder.store.rows import row_links, source_rows
-from builder.store.view import HIERARCHY, GraphView, Node
+from builder.store.view import HIERARCHY, GraphView
 
 DRAWN = (*HIERARCHY, "relation", "declaration")
 """The kinds of edge that a picture of the graph shows."""

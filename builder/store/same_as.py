@@ -5,6 +5,7 @@ The links are stored, so that followers can be told when one moves, and so that 
 
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import filterfalse
 
 from sqlalchemy import select
 
@@ -23,14 +24,13 @@ def affected(view: GraphView, change: Change) -> set[str]:
     """The nodes whose link a change of the derived graph may have moved."""
     if change.everything:
         return _all_candidates(view)
-    names = [key for key in change.nodes if not is_row(key)]
-    found, level = set(names), set(view.lookup(names).values())
+    found, level = set[str](), change.moved
     edges = Bulk(view.connection, tables.edges, graph=view.collection.graph)
     while level:  # what lies below a class may have come under a row's class with it, or left one
         found |= level
         places = [(node, kind) for node in level for kind in ("type", "subclass")]
         level = {child for (child,) in edges.fetch("subject", "object kind", places)} - found
-    return found
+    return found.union(filterfalse(is_row, change.nodes))
 
 
 def update(view: GraphView, nodes: Collection[str]) -> set[str]:

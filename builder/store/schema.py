@@ -10,7 +10,7 @@ from builder.errors import InputError
 from builder.store.dialect import is_postgres
 from builder.store.tables import metadata
 
-REVISION = "0001"
+REVISION = "0002"
 """The newest migration. Knowing it here spares every start-up the import of Alembic; a test keeps it true."""
 
 

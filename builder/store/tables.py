@@ -103,8 +103,7 @@ documents = Table(
     required("origin", Text),
     required("warning", Text),
     required("layout", LargeBinary),  # its chunks, in order
-    required("text", Text),
-    required("content", LargeBinary),
+    required("text", Text),  # masked. The original, which is not, goes with its upload
     PrimaryKeyConstraint("collection", "name"),
 )
 

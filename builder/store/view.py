@@ -1,32 +1,29 @@
-"""Reading the graph: nodes, edges and their evidence, from one snapshot."""
+"""Reading the graph: its nodes and edges, from one snapshot."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import groupby, islice
 from operator import add, itemgetter
 
 from msgspec.structs import astuple
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, select
 
-from builder.language.evidence import FROM_LLM, Value
+from builder.language.evidence import Value
 from builder.store import tables
 from builder.store.cells import literal
 from builder.store.collections import CollectionRecord
 from builder.store.dialect import Bulk
 from builder.store.documents import Documents
-from builder.store.elements import Description, Edge, Link, Node, Support
-from builder.store.graph import CLAIM, EDGE, HEAD, ROLES, Claim, Counts, EdgeKey, GraphTables
+from builder.store.elements import Description, Edge, Node
+from builder.store.graph import EDGE, Counts, EdgeKey, GraphTables
 from builder.store.plans import ROW_PREFIX, is_row
 from builder.store.row_graph import RowGraph
 from builder.store.rows import Rows
 
-__all__ = ["HIERARCHY", "Description", "Edge", "GraphView", "Link", "Node", "Support"]
-
 HIERARCHY = ("type", "subclass")
 _ROW_EDGES = ("type", "value", "relation")
 _PAGE = 2000
-_ROLE_NAMES = {number: role for role, number in ROLES.items()}
 
 
 class GraphView:
@@ -37,16 +34,9 @@ class GraphView:
         self.documents = Documents(connection, collection.id)
         self.tables = GraphTables(connection, collection.graph)
         graph = collection.graph
-        self._names, self._edges = (
-            Bulk(connection, tables.names, graph=graph),
-            Bulk(connection, tables.edges, graph=graph),
-        )
-        self._links, self._claims = (
-            Bulk(connection, tables.links, graph=graph),
-            Bulk(connection, tables.claims, graph=graph),
-        )
-        self._evidence = Bulk(connection, tables.evidence, graph=graph)
-        self._units: dict[int, tuple[str, str]] = {}
+        self._names = Bulk(connection, tables.names, graph=graph)
+        self._edges = Bulk(connection, tables.edges, graph=graph)
+        self._claims = Bulk(connection, tables.claims, graph=graph)
         self.rows = RowGraph(Rows(connection, collection.id), self.lookup)
 
     def counts(self) -> Counts:
@@ -62,20 +52,6 @@ class GraphView:
 
     def rows_starting_with(self, prefix: str, limit: int) -> list[str]:
         return self.rows.stored.starting_with(prefix, limit)
-
-    def same_as(self, nodes: Collection[Node]) -> dict[str, str]:
-        """The row that each of these entities of the text is: the only one of its name, if their types agree."""
-        entities = [node for node in nodes if node.kind == "entity" and not node.table]
-        named = self.rows_named({name for node in entities for name in node.names}, 2) if self.rows.node_of else {}
-        bearers = {node.id: [row for name in node.names for row in named.get(name, ())] for node in entities}
-        single = {node: rows[0] for node, rows in bearers.items() if len(rows) == 1}
-        types = defaultdict(set)
-        for edge in self.outgoing({*single, *single.values()}, ["type"]):
-            types[edge.subject].add(edge.object)
-        below = {root: self.subclasses(root) for root in set().union(*(types[row] for row in single.values()))}
-        return {
-            node: row for node, row in single.items() if any(types[node].intersection(below[it]) for it in types[row])
-        }
 
     def starting_with(self, prefix: str, limit: int) -> list[str]:
         """The nodes of the first name keys with this prefix. `paris(` finds the namesakes of `paris`."""
@@ -145,83 +121,9 @@ class GraphView:
                 for page in self.rows.stored.scan(table):
                     yield from ((it.id, typed(it.cells[place])) for it in page if it.cells[place] is not None)
 
-    def largest_classes(self, limit: int) -> list[tuple[str, int]]:
-        """Classes by their number of direct members and subclasses. Reads every edge, but no row."""
-        edges, size = tables.edges.c, func.count().label("size")
-        query = select(edges.object, size).where(edges.graph == self.collection.graph, edges.kind.in_(HIERARCHY))
-        query, sizes = query.group_by(edges.object), self.rows.sizes()
-        derived = dict(self.connection.execute(query.order_by(size.desc(), edges.object).limit(limit)).all())
-        if sizes:
-            derived.update(self.connection.execute(query.where(edges.object.in_(sizes))).all())
-        return sorted((sizes + Counter(derived)).items(), key=lambda it: (-it[1], it[0]))[:limit]
-
     def holds_values(self, verb: Node) -> bool:
         """Whether a property's first use in the text has a literal for its object."""
         return any(kind == "value" for (kind,) in self._claims.fetch("kind", "predicate", verb.names, limit=1))
-
-    def links(self, node: Node, limit: int | None = None) -> list[Link]:
-        """Where a node is named: first the chunks that are about it."""
-        rows = sorted(self._links.fetch("role unit", "name", node.names, limit))[:limit]
-        units = self._origins({unit for _, unit in rows})
-        return [Link(unit, _ROLE_NAMES[role], *units[unit]) for role, unit in rows]
-
-    def support(self, edge: Edge, limit: int = 5) -> list[Support]:
-        """Why an edge is there."""
-        return self.supports([edge], limit)[edge]
-
-    def supports(self, edges: Collection[Edge], limit: int = 5) -> dict[Edge, list[Support]]:
-        """The same for many edges, in a fixed number of queries."""
-        found = self._text_supports([edge for edge in edges if not is_row(edge.subject)], limit)
-        of_rows = [edge for edge in edges if is_row(edge.subject)]
-        joined = {Edge(*key): table.name for key, table in self.rows.joined({edge.subject for edge in of_rows})}
-        return found | {edge: [Support("database", joined.get(edge, edge.subject))] for edge in of_rows}
-
-    def _text_supports(self, edges: list[Edge], limit: int) -> dict[Edge, list[Support]]:
-        claims = {
-            edge: sorted(its, key=lambda it: (-it[7], it[4]))[:limit] for edge, its in self._claims_for(edges).items()
-        }
-        cited = {claim[4] for its in claims.values() for claim in its}
-        units, chunks = self._origins(cited), self.documents.chunks(cited)
-        children = self.tables.names({edge.subject for edge in edges if edge.kind in HIERARCHY})
-        found: dict[Edge, list[Support]] = {edge: [] for edge in edges}
-        for edge, reasons in found.items():
-            child = children.get(edge.subject) if edge.kind in HIERARCHY else None
-            if child and (basis := dict(child.parents).get(edge.object, HEAD + 1)) <= HEAD:
-                reasons.append(Support("rule" if basis == HEAD else "person"))
-            for *_, unit, start, stop, rank in claims[edge][: limit - len(reasons)]:
-                origin, source = units[unit]
-                if origin == "document":
-                    sentence = chunks[unit].text[start:stop]
-                    reasons.append(Support("llm" if rank == FROM_LLM else "rule", source, unit, sentence))
-                else:
-                    reasons.append(Support("person" if origin == "decision" else origin, source))
-        return found
-
-    def sources(self, described: list[Description]) -> dict[str | Edge, list[str]]:
-        """For each node (by id) and edge, the documents or rows behind it, sorted."""
-        found = self._text_sources([it for it in described if not it.node.table])
-        for it in (rows := [it for it in described if it.node.table]):
-            found[it.node.id] = [it.node.id]
-            found.update((edge, [it.node.id]) for edge in it.edges)
-        for key, table in self.rows.joined([it.node.id for it in rows]):
-            found[Edge(*key)] = [table.name]
-        return found
-
-    def _text_sources(self, described: list[Description]) -> dict[str | Edge, list[str]]:
-        node_of = {name: it.node.id for it in described for name in it.node.names}
-        units: defaultdict[str | Edge, set[int]] = defaultdict(set)
-        for name, unit in self._links.fetch("name unit", "name", node_of):
-            units[node_of[name]].add(unit)
-        edges = [edge for it in described for edge in it.edges]
-        for edge, claims in self._claims_for(edges).items():
-            units[edge] = {claim[4] for claim in claims}
-        children = self.tables.names({edge.subject for edge in edges if edge.kind in HIERARCHY})
-        for edge in edges:
-            if edge.kind in HIERARCHY and (edge.object, HEAD) in children[edge.subject].parents:
-                units[edge] |= units[edge.subject]  # the name itself is the evidence
-        known = self._origins(set().union(*units.values()))
-        found = {key: sorted({known[unit][1] for unit in its} - {""}) for key, its in units.items()}
-        return defaultdict(list, found)
 
     def _name_pages(self, wanted: ColumnElement[bool], after: str) -> Iterator[list[str]]:
         names = tables.names.c
@@ -247,26 +149,6 @@ class GraphView:
             found = sorted(it for _, its in groupby(sorted(found, key=place), place) for it in islice(its, limit))
         return [Edge(*row) for row in found]
 
-    def _claims_for(self, edges: list[Edge]) -> dict[Edge, list[Claim]]:
-        subjects = self.nodes({edge.subject for edge in edges})
-        wanted = {(name, _claimed_as(edge)) for edge in edges for name in subjects[edge.subject].names}
-        claims = self._claims.fetch(CLAIM, "subject kind", wanted)
-        node_of = self.lookup({part for claim in claims for part in (claim[0], claim[2], claim[3])})
-        by_ends: defaultdict[EdgeKey, list[Claim]] = defaultdict(list)
-        for claim in claims:
-            subject, kind, predicate, target = claim[:4]
-            by_ends[node_of[subject], kind, node_of.get(predicate, ""), node_of.get(target) or target].append(claim)
-        return {edge: by_ends[edge.subject, _claimed_as(edge), edge.predicate, edge.object] for edge in edges}
-
-    def _origins(self, units: set[int]) -> dict[int, tuple[str, str]]:
-        rows = self._evidence.fetch("unit origin source", "unit", units.difference(self._units))
-        self._units.update((unit, (origin, source)) for unit, origin, source in rows)
-        return self._units
-
 
 def _derived(ids: Iterable[str]) -> list[str]:
     return [key for key in ids if not is_row(key)]
-
-
-def _claimed_as(edge: Edge) -> str:
-    return "is_a" if edge.kind in HIERARCHY else edge.kind

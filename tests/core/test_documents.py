@@ -4,6 +4,7 @@ import json
 import subprocess
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import rdflib
@@ -330,3 +331,16 @@ def test_documents_are_found_by_a_part_of_their_id_or_title(builder, collection,
     assert [it.id for it in collection.documents(matching="0%")] == ["100%"]
     assert [it.id for it in collection.documents("failed", matching="PORT")] == ["report"]
     assert cli("documents", "test", "--matching", unicodedata.normalize("NFD", "은행 r")).stdout.startswith("1000")
+
+
+def test_a_masked_number_is_nowhere_in_the_database_once_built(database_url, postgres):
+    with Builder() as builder:
+        builder.collection("c").add_text("a", "주민등록번호 900101-1234568")
+        file = builder.database.engine.url.database
+    if database_url.startswith("postgresql"):
+        stored = subprocess.check_output([postgres.bin / "pg_dump", database_url])
+    else:
+        stored = b"".join(it.read_bytes() for it in Path(file).parent.glob("*.db*"))
+    assert "주민등록번호".encode() in stored
+    assert b"1234568" not in stored
+    assert b"1234568".hex().encode() not in stored

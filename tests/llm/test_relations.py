@@ -10,6 +10,7 @@ from builder.llm import client
 from builder.llm.prompt import claims_in
 from builder.pipeline import relations
 from builder.store import relations as stored
+from builder.store.provenance import Provenance
 from tests.graphs import add, edges, export, fresh, lines, nodes
 from tests.llm_server import Answer, LlmServer, prompt
 from tests.servers import Worker, until
@@ -103,7 +104,8 @@ def test_a_relation_names_its_sentence_and_a_person_can_remove_it(local):
     local.relations.build()
     with local.view() as view:
         (edge,) = (it for it in view.outgoing(["northwindthermal"]) if it.predicate == "p:partnerswith")
-        assert [(it.origin, it.sentence) for it in view.support(edge)] == [("llm", TEXT[:-1])]
+        (support,) = Provenance(view).supports([edge])[edge]
+        assert (support.origin, support.sentence) == ("llm", TEXT[:-1])
     local.decisions.apply(Unrelate("Northwind Thermal", "partners with", "Borealis Systems"))
     assert found(local) == []
 

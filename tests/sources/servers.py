@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.request import parse_http_list, parse_keqv_list
 
-import httpx
+import httpx2
 import pymysql
 from pyoxigraph import RdfFormat, parse
 
@@ -55,7 +55,7 @@ class Sparql:
             command = [program("oxigraph", Path(sys.executable).parent), "serve", "--bind", f"127.0.0.1:{port}"]
             self.process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
             until(lambda: listening(port))
-        self.client = httpx.Client(base_url=self.url, timeout=60)
+        self.client = httpx2.Client(base_url=self.url, timeout=60)
 
     def update(self, text):
         self.client.post("update", data={"update": text}).raise_for_status()

@@ -2,7 +2,7 @@ import sqlite3
 import threading
 from contextlib import closing, contextmanager
 
-import httpx
+import httpx2
 import pytest
 from fastapi.testclient import TestClient
 
@@ -43,7 +43,7 @@ def serving(builder):
 @pytest.fixture
 def live(deployment):
     """A client of a real server, for streams and browsers."""
-    with serving(deployment) as url, httpx.Client(base_url=url, timeout=60, trust_env=False) as opened:
+    with serving(deployment) as url, httpx2.Client(base_url=url, timeout=60, trust_env=False) as opened:
         yield opened
 
 

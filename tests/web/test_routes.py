@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 from urllib.parse import quote
 
-import httpx
+import httpx2
 import pytest
 from fastapi.testclient import TestClient
 from prometheus_client.parser import text_string_to_metric_families
@@ -58,7 +58,11 @@ def test_an_upload_is_built_and_its_job_can_be_followed(live, deployment):
 
 def test_an_upload_is_built_by_a_worker_when_there_is_a_broker(redis, postgres):
     settings = {"database_url": postgres.new_database(), "broker_url": redis.url}
-    with Builder(**settings) as builder, serving(builder) as url, httpx.Client(base_url=url, trust_env=False) as client:
+    with (
+        Builder(**settings) as builder,
+        serving(builder) as url,
+        httpx2.Client(base_url=url, trust_env=False) as client,
+    ):
         job = upload(client, TEXTS)["job"]
         assert client.get(f"{C}/jobs/{job}").json()["state"] == "queued"
         waiting = gauges(client)
@@ -78,7 +82,7 @@ def test_the_command_sweeps_and_stops_cleanly_with_a_stream_open(deployment):
         try:
             url = server.stdout.readline().split()[-1]
             assert url.startswith("http://127.0.0.1:")
-            with httpx.stream("GET", f"{url}{C}/events", timeout=60, trust_env=False) as response:
+            with httpx2.stream("GET", f"{url}{C}/events", timeout=60, trust_env=False) as response:
                 stream = events(response.iter_lines())
                 until(lambda: next(stream)[1]["collections"][0]["documents"])
                 server.send_signal(signal.SIGINT)
@@ -196,7 +200,7 @@ def test_a_mirror_that_is_down_shows_as_lag():
         socket.socket() as closed,
         Builder(mirror_url=f"http://127.0.0.1:{reserved(closed)}/ds") as builder,
         serving(builder) as url,
-        httpx.Client(base_url=url, trust_env=False) as client,
+        httpx2.Client(base_url=url, trust_env=False) as client,
     ):
         upload(client, TEXTS)
         until(

@@ -7,9 +7,10 @@ from builder.errors import InputError, NotFoundError
 from builder.graph.decisions.effects import Term
 from builder.language import name_key, qualified
 from builder.language.evidence import MAX_NAME_LENGTH, PROPERTY_PREFIX, Kind
+from builder.store.elements import Node
 from builder.store.graph import Name
 from builder.store.plans import is_row
-from builder.store.view import GraphView, Node
+from builder.store.view import GraphView
 
 _QUALIFIED = re.compile(r"(.+?) ?\(([^()]+)\)")
 _ROW = "{!r} is a database row: change it in its source, or decide on its table's class or properties"

@@ -12,8 +12,9 @@ from builder.graph.decisions.naming import Names, parted
 from builder.language.evidence import DATATYPE_PREFIX, MAX_NAME_LENGTH
 from builder.store import decisions
 from builder.store.documents import unit_id
+from builder.store.elements import Node
 from builder.store.graph import Name
-from builder.store.view import GraphView, Node
+from builder.store.view import GraphView
 
 
 def action_name(action: actions.Action) -> str:

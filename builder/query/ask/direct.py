@@ -9,7 +9,8 @@ from builder.query.namespace import Namespace
 from builder.query.sparql.text import SUBCLASS_OF
 from builder.query.toolbox import Toolbox
 from builder.store.classes import with_superclasses
-from builder.store.view import GraphView, Node
+from builder.store.elements import Node
+from builder.store.view import GraphView
 
 
 def from_metric(tools: Toolbox, answer: Answer, name: str, filters: Mapping[str, str]) -> None:

@@ -20,7 +20,7 @@ from builder.query.ontology.terms import METRIC, words
 from builder.query.ontology.tools import checked_text
 from builder.query.sparql.text import tokens
 from builder.query.toolbox import Toolbox
-from builder.store.view import Node
+from builder.store.elements import Node
 
 RETRIES = 2
 _ENTITIES, _METRICS = 8, 20

@@ -10,7 +10,7 @@ from builder.query.ontology.terms import words
 from builder.query.sparql.guard import Sparql
 from builder.query.sparql.results import QueryError, Term
 from builder.query.sparql.text import shown
-from builder.store.view import Node
+from builder.store.elements import Node
 
 SUBJECTS = 6
 _PROPERTIES = 60

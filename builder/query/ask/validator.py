@@ -16,7 +16,7 @@ from builder.query.sparql.results import QueryError, Table, Term
 from builder.query.sparql.text import SUBCLASS_OF, Token, iris, replaced, tokens
 from builder.query.toolbox import Toolbox
 from builder.rdf.triples import TYPE
-from builder.store.view import Node
+from builder.store.elements import Node
 
 _MOST_REPAIRS = 8
 _SEPARATOR = re.compile("[:/#]")

@@ -5,7 +5,8 @@ from string import ascii_lowercase
 
 from builder.language import Question, name_key
 from builder.language.keys import unaccented
-from builder.store.view import GraphView, Node
+from builder.store.elements import Node
+from builder.store.view import GraphView
 
 CANDIDATES = 5
 _NAMESAKES = 20

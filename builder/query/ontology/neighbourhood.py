@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import combinations
 
 from builder.language.evidence import DATATYPE_PREFIX
+from builder.store.elements import Edge
 from builder.store.plans import is_row
-from builder.store.view import Edge, GraphView
+from builder.store.view import GraphView
 
 FAN = 200
 """The most edges of one kind that are read of a node."""

@@ -10,7 +10,8 @@ from builder.language.keys import name_key
 from builder.query.contract import metrics_of
 from builder.query.namespace import Namespace
 from builder.store.classes import mixed
-from builder.store.view import Edge, GraphView
+from builder.store.elements import Edge
+from builder.store.view import GraphView
 
 _LONGEST_COMMENT = 240
 _ALIASES, _DATATYPES = 3, 4

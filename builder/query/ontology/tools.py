@@ -19,7 +19,8 @@ from builder.query.ontology.slices import Slice
 from builder.query.replica import OpenView, Replica
 from builder.search.index.shelf import Shelf
 from builder.search.results import MAX_QUESTION_LENGTH
-from builder.store.view import GraphView, Node
+from builder.store.elements import Node
+from builder.store.view import GraphView
 
 _MEMBERS = 5
 

@@ -14,10 +14,11 @@ from builder.language import name_key
 from builder.search.grams import bare, grams, search_terms
 from builder.search.index.segment import LARGEST_WEIGHT, Entry, Field
 from builder.search.index.shelf import Shelf
+from builder.store.elements import Node
 from builder.store.graph import Unit
 from builder.store.plans import is_row
 from builder.store.search import chunk_analyses, chunk_texts
-from builder.store.view import GraphView, Node
+from builder.store.view import GraphView
 
 FORMAT = 3
 """Raise it when entries or segments change, so that old caches are dropped."""
