@@ -21,7 +21,6 @@ from builder.sources.planning import check_templates, make_plans
 from builder.sources.session import Session
 from builder.sources.toml_files import listed, parse_toml, read_file
 from builder.store import collections, jobs, sources
-from builder.store.cells import literal
 from builder.store.jobs import Job
 from builder.store.plans import Plan
 from builder.store.sources import SourceRecord, SourceTable
@@ -247,10 +246,8 @@ def _chosen(plan: Plan) -> TableInfo:
 
 
 def _state(table: SourceTable) -> TableInfo:
-    info, progress, place = _chosen(table.plan), table.progress, table.plan.watermark
+    info, progress = _chosen(table.plan), table.progress
     info.rows, info.reconciled, info.error = table.tally.rows, progress.reconciled or None, progress.error
     if mark := progress.mark:
-        info.as_of = mark.at
-        if place is not None and mark.top is not None:
-            info.watermark = literal(mark.top, table.plan.columns[place].datatype).lexical
+        info.as_of, info.watermark = mark.at, table.plan.watermark_text(mark.top)
     return info

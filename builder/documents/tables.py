@@ -34,10 +34,8 @@ def from_cells(cells: Sequence[Cell]) -> list[Block]:
     """A document's table. One that only frames or positions text gives that text instead."""
     filled = [(cell, text) for cell in cells if (text := flatten(cell.blocks))]
     nested = sum(len(text) for cell, text in filled if any(isinstance(block, Table) for block in cell.blocks))
-    if len({cell.column for cell, _ in filled}) < 2 or 2 * nested > sum(len(text) for _, text in filled):
-        return [block for cell, _ in filled for block in cell.blocks]
-    height = max(cell.row for cell in cells) + 1
-    if height == 1:
+    height, columns = max((cell.row for cell in cells), default=0) + 1, {cell.column for cell, _ in filled}
+    if height == 1 or len(columns) < 2 or 2 * nested > sum(len(text) for _, text in filled):
         return [block for cell, _ in filled for block in cell.blocks]
     width = max(cell.column for cell in cells) + 1
     check_size(height, width)

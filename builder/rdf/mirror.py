@@ -20,6 +20,7 @@ from builder.rdf.server import Server
 from builder.rdf.triples import Vocabulary, graph_name, ntriples
 from builder.settings import Settings
 from builder.store import changes, collections, mirror, registry
+from builder.store.changes import Change
 from builder.store.collections import CollectionRecord
 from builder.store.database import Database
 from builder.store.mirror import MirrorState
@@ -63,23 +64,11 @@ class Mirror:
 
     def send(self) -> Iterator[int]:
         """Sends what is missing, and yields the number of nodes after each request. It may be left at any yield."""
-        while True:
-            with self._database.read() as connection:
-                collection, state = collections.get(connection, self._id), self.state
-                if state.goal is None and state.version == collection.version:
-                    break
-                state.goal = collection.version if state.goal is None else state.goal
-                # What changes after the goal is sent in the next pass, whatever was sent of it in this one.
-                since = state.version
-                change = (
-                    None if since is None else changes.since(connection, replace(collection, version=state.goal), since)
-                )
-            if change is not None and change.everything:
-                state.version, state.goal, state.after = None, None, ""
-                continue
-            yield from self._load() if change is None else self._replace(sorted(change.nodes))
+        while (change := self._next_pass()) is not None:
+            state = self.state
+            yield from self._load() if change.everything else self._replace(sorted(change.nodes))
             state.version, state.goal, state.after = state.goal, None, ""
-            if change is None:
+            if change.everything:
                 state.surplus = self._surplus(state.version) or 0
         self._send_registry()
         self.state.synced = time.time()
@@ -88,6 +77,21 @@ class Mirror:
         with self._database.write() as connection:
             collections.get(connection, self._id)  # raises if it has been deleted
             mirror.save(connection, self._id, self.state)
+
+    def _next_pass(self) -> Change | None:
+        """Sets the goal, unless a pass is under way. What changes after the goal is sent in the pass after."""
+        with self._database.read() as connection:
+            collection, state = collections.get(connection, self._id), self.state
+            if state.goal is None:
+                if state.version == collection.version:
+                    return None
+                state.goal = collection.version
+            if state.version is None:
+                return Change(everything=True)
+            change = changes.since(connection, replace(collection, version=state.goal), state.version)
+        if change.everything:
+            state.version, state.goal, state.after = None, collection.version, ""
+        return change
 
     def _load(self) -> Iterator[int]:
         while True:

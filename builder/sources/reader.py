@@ -15,7 +15,7 @@ from builder.sources.address import SourceError
 from builder.sources.reflection import table_of
 from builder.sources.session import Session
 from builder.store.plans import Cells, Column, Lookup, Plan
-from builder.store.sources import Mark
+from builder.store.sources import Mark, Part
 
 OVERLAP = timedelta(hours=2)
 """More than the hour by which a local clock is put back."""
@@ -39,7 +39,7 @@ class Reader:
         self._table = table_of(plan.schema, plan.table, own).alias("t")
         self._key = [self._term(place) for place in plan.key.cells]
 
-    def page(self, part: str, mark: Mark | None, after: Sequence[object], size: int) -> tuple[list[Cells], Cells]:
+    def page(self, part: Part, mark: Mark | None, after: Sequence[object], size: int) -> tuple[list[Cells], Cells]:
         """The next rows of one range, and the position of the last."""
         places = list(self._plan.key.cells)
         if part in ("behind", "edge", "new") and self._plan.watermark is not None:
@@ -70,7 +70,7 @@ class Reader:
             top, bare.floor, self.count("behind", bare), self.count("tied", bare), self.count("null", None), now
         )
 
-    def count(self, part: str, mark: Mark | None) -> int:
+    def count(self, part: Part, mark: Mark | None) -> int:
         present = [column.is_not(None) for column in self._key]
         rows = select(*self._key).where(*self._range(part, mark), *present)
         rows = rows if self._plan.enforced else rows.distinct()
@@ -124,7 +124,7 @@ class Reader:
             term = func.coalesce(self._of_parent(lookup, lookup.remote[lookup.local.index(column.name)], column), term)
         return self._plain(term, column)
 
-    def _range(self, part: str, mark: Mark | None) -> list[Term]:
+    def _range(self, part: Part, mark: Mark | None) -> list[Term]:
         if part == "all" or self._plan.watermark is None:
             return []
         column = self._term(self._plan.watermark)

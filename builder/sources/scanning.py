@@ -8,9 +8,8 @@ from msgspec.structs import replace
 
 from builder.sources.address import SourceError
 from builder.sources.reader import Reader
-from builder.store.cells import literal
 from builder.store.plans import Cells
-from builder.store.sources import Mark, Progress, Scan, SourceTable
+from builder.store.sources import Mark, Part, Progress, Scan, SourceTable
 
 PAGE_ROWS = 50_000
 PAGE_BYTES = 8 << 20
@@ -39,7 +38,7 @@ def begin(reader: Reader, table: SourceTable, round: str) -> Scan | None:
         return None
     mark = reader.mark()
     # A late commit lands on or behind the watermark, and changes how many rows lie there.
-    ranges = ["behind"] if _may_differ(reader.count("behind", last), last.behind) else []
+    ranges: list[Part] = ["behind"] if _may_differ(reader.count("behind", last), last.behind) else []
     ranges.append("edge" if _may_differ(reader.count("tied", last), last.tied) else "new")
     if _may_differ(mark.nulls, last.nulls):
         ranges.append("null")
@@ -55,20 +54,21 @@ def next_page(reader: Reader, table: SourceTable, last: Mark | None, scan: Scan)
     size = min(PAGE_ROWS, scan.size or FIRST_PAGE_ROWS)
     cells, position = reader.page(scan.ranges[0], last, scan.after, size)
     rows = dict(zip(table.plan.key.ids(cells, table.plan.columns), cells, strict=True))
-    sample = cells[:: len(cells) // 100 + 1]
-    fitting = PAGE_BYTES * len(sample) // len(str(sample))
-    scan = replace(scan, seen=scan.seen + len(rows), after=tuple(position), size=fitting + bool(sample))
+    scan = replace(scan, seen=scan.seen + len(rows), after=tuple(position), size=_fitting(cells))
     return rows, scan if len(cells) == size else replace(scan, ranges=scan.ranges[1:], after=())
 
 
+def _fitting(rows: list[Cells]) -> int:
+    """How many rows like these make a page; 0 if there are none to judge by."""
+    sample = rows[:: len(rows) // 100 + 1]
+    return PAGE_BYTES * len(sample) // len(str(sample)) + 1 if sample else 0
+
+
 def finished(table: SourceTable, scan: Scan, job: int) -> Progress:
-    was, place = table.progress, table.plan.watermark
-    reached = was.reached
-    if was.job == job and place is not None and scan.mark.top is not None:
-        reached = literal(scan.mark.top, table.plan.columns[place].datatype).lexical
-    return Progress(
-        scan.round, scan.mark, None, scan.mark.at if scan.whole else was.reconciled, job=was.job, reached=reached
-    )
+    was = table.progress
+    reached = table.plan.watermark_text(scan.mark.top) if was.job == job else None
+    reconciled = scan.mark.at if scan.whole else was.reconciled
+    return Progress(scan.round, scan.mark, reconciled=reconciled, job=was.job, reached=reached or was.reached)
 
 
 def held_back(old: SourceTable, live: Iterable[SourceTable]) -> str:
@@ -78,7 +78,8 @@ def held_back(old: SourceTable, live: Iterable[SourceTable]) -> str:
         return ""
     # Under the same template, the rows that were found again have already changed hands.
     held = old.tally.rows + new.tally.rows * new.plan.key.covers(old.plan.key.prefix)
-    return (loss := _mass_loss(new.tally.rows, held)) and f"{old.name}: emptied: {loss}"
+    loss = _mass_loss(new.tally.rows, held)
+    return f"{old.name}: emptied: {loss}" if loss else ""
 
 
 def _mass_loss(shown: int, held: int) -> str:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
 
+from msgspec import Struct
+
 from builder.errors import InputError
 from builder.store.cells import id_part
 from builder.store.plans import Template
@@ -15,11 +17,11 @@ _FIXED = re.compile(r"(?:[A-Za-z0-9._~:/\-가-힣]|%[0-9A-F]{2})*")
 _HOST = re.compile(r"(?!https?://)|https?://[A-Za-z0-9.-]+(?::\d+)?/")
 
 
-class Pattern:
+class Pattern(Struct, frozen=True):
     """A template whose slots still name columns."""
 
-    def __init__(self, parts: Sequence[str], columns: Sequence[str]) -> None:
-        self.parts, self.columns = tuple(parts), tuple(columns)
+    parts: tuple[str, ...]
+    columns: tuple[str, ...]
 
     @classmethod
     def parse(cls, text: str) -> "Pattern":
@@ -36,15 +38,15 @@ class Pattern:
             raise InputError(
                 f"the template {text!r} needs ':' or '/' between its columns, or two keys could give one id"
             )
-        return cls(parts, columns)
+        return cls(tuple(parts), tuple(columns))
 
     @classmethod
     def default(cls, source: str, table: str, key: Sequence[str]) -> "Pattern":
         """The source's name is part of it, because order 1 of one shop is not order 1 of another."""
-        return cls([f"{_segment(source)}:{_segment(table)}:", *[":"] * (len(key) - 1), ""], key)
+        return cls((f"{_segment(source)}:{_segment(table)}:", *[":"] * (len(key) - 1), ""), tuple(key))
 
     def over(self, columns: Sequence[str]) -> "Pattern":
-        return Pattern(self.parts, columns)
+        return Pattern(self.parts, tuple(columns))
 
     def __str__(self) -> str:
         return self.parts[0] + "".join(

@@ -106,6 +106,11 @@ class Plan(Struct, frozen=True, omit_defaults=True):
     def label_of(self, cells: Cells) -> str:
         return self.spelled(cells) or f"{self.concept.spelling} {self._joined(cells, self.key.cells)}"
 
+    def watermark_text(self, top: Cell) -> str | None:
+        if self.watermark is None or top is None:
+            return None
+        return literal(top, self.columns[self.watermark].datatype).lexical
+
     def mentions(self) -> list[Mention]:
         verbs = [] if self.join else [link.property for link in self.links]
         verbs += [column.property for column in self.columns if column.property]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import BigInteger, Column, Connection, Table, Text, select, update
 
 from builder.language.evidence import Mention
@@ -59,7 +60,7 @@ def expect(connection: Connection, collection: int, provisions: Iterable[Provisi
     was = declared(connection, collection)
     old, new = ({(it.source, it.concept.name): it for it in its} for its in (was.expected, provisions))
     merged = old | new if replacing else new | old
-    declare(connection, collection, Declared(was.contract, was.classes, tuple(merged[it] for it in sorted(merged))))
+    declare(connection, collection, replace(was, expected=tuple(merged[it] for it in sorted(merged))))
 
 
 def mark_stale(connection: Connection, collection: int) -> None:

@@ -53,6 +53,8 @@ source_tables = Table(
 )
 
 Fault = Literal["", "unreachable", "no permission", "altered", "emptied", "bad key"]
+Part = Literal["all", "behind", "tied", "edge", "new", "null"]
+"""A table's rows by their watermark: in the overlap behind the last one, on it, on it or after, after, or with none."""
 
 
 class SourceRecord(Struct, frozen=True):
@@ -83,8 +85,8 @@ class Scan(Struct, frozen=True):
     mark: Mark
     """Taken before the first page, and the table's own after the last."""
     whole: bool
-    ranges: tuple[str, ...]
-    """What is still to be read, of `all`, `behind`, `edge` (the watermark and after), `new` and `null`."""
+    ranges: tuple[Part, ...]
+    """What is still to be read."""
     first: bool = False
     """The table had no rows here when it began."""
     after: tuple[Any, ...] = ()

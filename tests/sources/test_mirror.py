@@ -122,6 +122,17 @@ def test_rows_follow_a_decision_about_their_class_or_property(sparql, mirrored, 
     assert_mirrored(sparql, collection)
 
 
+def test_the_mirror_and_the_sparql_store_follow_a_names_link_to_its_row(sparql, mirrored, shop):
+    collection, ask = mirrored(), "SELECT ?row { ?name owl:sameAs ?row }"
+    shop.into(collection)
+    graphs.add(collection, {"a.txt": "Sam Lee is a customer."})
+    for name, links in [("Bo Quill", 1), ("Sam Lee", 0)]:
+        shop.run(f"UPDATE customers SET name = '{name}' WHERE id = 2")
+        collection.sources.ingest()
+        assert_mirrored(sparql, collection)
+        assert sparql.ntriples(graph(collection)).count(b"sameAs") == len(collection.agent.sparql(ask).rows) == links
+
+
 @pytest.mark.parametrize("harm", ["wiped", "restored", "graph dropped", "registry dropped", "edited"])
 def test_a_wiped_restored_or_edited_server_is_noticed_by_the_sweep(sparql, mirrored, shop, harm):
     collection = mirrored()

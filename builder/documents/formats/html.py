@@ -4,8 +4,9 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from builder.documents.blocks import Block, Heading, Parsed, flatten, listed, title_first
+from builder.documents.blocks import Block, Heading, Parsed, flatten, listed
 from builder.documents.decoding import decode
+from builder.documents.headings import title_first
 from builder.documents.tables import Cell, from_cells
 
 _UNSEEN = {"head", "title", "script", "style", "template", "noscript", "svg", "select", "button", "iframe", "nav", "rt"}

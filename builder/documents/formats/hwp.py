@@ -15,8 +15,9 @@ from typing import NamedTuple
 import olefile
 from msgspec import Struct
 
-from builder.documents.blocks import Block, Heading, Parsed, Styled, flatten, headings_by_size
+from builder.documents.blocks import Block, Heading, Parsed, Styled, flatten
 from builder.documents.formats import ENCRYPTED
+from builder.documents.headings import headings_by_size
 from builder.documents.limits import MAX_UNPACKED_BYTES, TOO_LARGE_UNPACKED
 from builder.documents.tables import Cell, from_cells
 from builder.errors import UnreadableError

@@ -6,8 +6,9 @@ import zipfile
 from collections import Counter
 from xml.etree.ElementTree import Element, fromstring
 
-from builder.documents.blocks import Block, Parsed, flatten, headings_by_size
+from builder.documents.blocks import Block, Parsed, flatten
 from builder.documents.formats.hwp import Font, paragraph
+from builder.documents.headings import headings_by_size
 from builder.documents.tables import Cell, from_cells
 
 _SECTION = re.compile(r"Contents/section(\d+)\.xml")

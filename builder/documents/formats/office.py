@@ -7,8 +7,9 @@ from collections.abc import Iterable
 import anydoc
 import olefile
 
-from builder.documents.blocks import Block, Heading, Parsed, Styled, flatten, headings_by_size, listed, title_first
+from builder.documents.blocks import Block, Heading, Parsed, Styled, flatten, listed
 from builder.documents.formats import ENCRYPTED
+from builder.documents.headings import headings_by_size, title_first
 from builder.documents.tables import Cell, from_cells
 from builder.errors import UnreadableError
 

@@ -11,11 +11,12 @@ from itertools import pairwise
 
 import pypdfium2
 
-from builder.documents.blocks import Block, NewPage, Parsed, RunOn, Styled, Table, headings_by_size
+from builder.documents.blocks import Block, NewPage, Parsed, RunOn, Styled, Table
 from builder.documents.formats import ENCRYPTED
 from builder.documents.formats.pdf_joints import Joints
 from builder.documents.formats.pdf_lines import CELL_BREAK, Line, Page, read_page
 from builder.documents.formats.pdf_tables import Grid, find_tables
+from builder.documents.headings import headings_by_size
 from builder.documents.tables import is_number
 from builder.documents.text import starts_item
 from builder.errors import UnreadableError
