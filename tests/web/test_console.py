@@ -204,6 +204,28 @@ def test_a_curator_keeps_their_place_in_the_queue(page, deployment):
     expect(page.get_by_text("Chunks that name a node: 0 of 0")).to_be_visible()
 
 
+def test_nothing_meant_for_one_collection_is_offered_in_another(page, deployment, filled):
+    deployment.collection("d")
+    page.goto("/#collection=c&page=explore&node=janedoe")
+    edit(page, "Rename…", "Save", Name="Jane Roe")
+    edit(page, "Edit definition…", "Save", Definition="An engineer.")
+    expect(page.locator(".toast")).to_have_count(1)
+    edit(page, "Rename…")
+    page.goto("/#collection=d")
+    expect(page.locator(".title h1")).to_have_text("d")
+    assert page.locator(".toast, dialog[open]").count() == 0
+
+
+def test_the_tree_stays_as_long_as_it_was_made(page, deployment):
+    collection = deployment.collection("c")
+    collection.decisions.glossary("terms.txt", "\n".join(f"term{number}" for number in range(120)).encode())
+    page.goto("/#collection=c&page=explore")
+    press(page, "70 more")
+    expect(page.locator(".branch")).to_have_count(100)
+    collection.decisions.apply(AddNode("valve", "class"))
+    expect(page.get_by_role("button", name="21 more")).to_be_visible()
+
+
 def test_a_long_document_is_read_a_stretch_at_a_time(page, filled):
     filler = "😀 and so on.\n\n" * 2000
     filled.add_text("long", f"It begins.\n\n{filler}Zorvath Systems is here.\n\n{filler}It ends.")

@@ -2,7 +2,7 @@
 
 import { header } from "./header.js";
 import { Refusal, get } from "./lib/api.js";
-import { toast } from "./lib/dialogs.js";
+import { dismissAll, toast } from "./lib/dialogs.js";
 import { fill } from "./lib/dom.js";
 import { language } from "./lib/i18n.js";
 import { app, emit, link, on, route } from "./lib/state.js";
@@ -14,6 +14,7 @@ const root = document.getElementById("app");
 let opened = new AbortController();
 
 function close() {
+  dismissAll();
   opened.abort();
   opened = new AbortController();
   Object.assign(app, { name: "", status: null });
@@ -47,7 +48,6 @@ async function open() {
 
 on("locked", () => {
   close();
-  document.querySelectorAll("dialog").forEach((it) => it.close());
   fill(root, signIn(open));
 });
 

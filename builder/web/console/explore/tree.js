@@ -21,13 +21,19 @@ export const sizeText = ({ members, subclasses }) =>
 export function treePanel(signal) {
   const [tree, figures] = [h(".tree", note(t("Loading…"))), h(".figures")];
   const [badges, loadBadges] = qualityBadges();
-  const unfolded = new Set();
+  // What a person has opened stays open when the tree is read again: classes, and how far down each one's list.
+  const [unfolded, lastOffset] = [new Set(), new Map()];
 
   async function level(root, depth, offset = 0) {
     const { children, width } = await get("tree", { root, limit: PAGE, offset });
     const rows = await Promise.all(children.map((child) => branch(child, depth)));
     const left = width - offset - children.length;
-    const load = async () => rest.replaceWith(...(await level(root, depth, offset + PAGE)));
+    const following = () => level(root, depth, offset + PAGE);
+    if (left > 0 && offset < lastOffset.get(root)) return [...rows, ...(await following())];
+    const load = async () => {
+      lastOffset.set(root, offset + PAGE);
+      rest.replaceWith(...(await following()));
+    };
     const rest =
       left > 0 && h("li", { style: { "--depth": depth } }, button(t("{n} more", { n: left }), load, ".link"));
     return rest ? [...rows, rest] : rows;

@@ -13,10 +13,18 @@ export function toast(message, { error = false, action } = {}) {
     action && button(action.label, () => action.run().then(close), ".link"),
     iconButton("close", t("Close"), close),
   );
+  // A curator decides every second or two, and a pile of offers to undo would cover the queue.
+  if (action) toasts.querySelector(".toast:has(.link)")?.remove();
   toasts.append(element);
   toasts.hidePopover(); // showing it again lifts it above any dialog
   toasts.showPopover();
   setTimeout(close, error || action ? 12_000 : 5_000);
+}
+
+/** Their buttons act on whichever collection is open, so they must go when it changes. */
+export function dismissAll() {
+  fill(document.getElementById("toasts"));
+  document.querySelectorAll("dialog").forEach((it) => it.close());
 }
 
 export function dialog(title, content, classes = "") {
