@@ -1,6 +1,6 @@
 """The steps of derive, in order."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Set
 
 from builder.graph import edges, election, groups, hierarchy, tally
 from builder.graph.ledger import Ledger
@@ -8,8 +8,11 @@ from builder.store.changes import Change
 from builder.store.graph import Counts, GraphTables, Name, Unit
 
 
-def derive(tables: GraphTables, units: Mapping[int, Unit | None]) -> Change:
-    """Makes these units the graph's evidence under their ids; `None` takes one away. Repeating it changes nothing."""
+def derive(tables: GraphTables, units: Mapping[int, Unit | None], watched: Set[str] = frozenset()) -> Change:
+    """Makes these units the graph's evidence under their ids; `None` takes one away. Repeating it changes nothing.
+
+    The result lists as `moved` the classes that came under one of the `watched` classes, or left one.
+    """
     stored = tables.units(units)
     old = {key: unit for key, unit in stored.items() if unit != units[key]}
     new = {key: unit for key, unit in units.items() if unit is not None and unit != stored.get(key)}
@@ -38,10 +41,27 @@ def derive(tables: GraphTables, units: Mapping[int, Unit | None]) -> Change:
             _count(counts, name, 1)
     ledger.save()
     tables.add_counts(counts)
-    moved = {
+    moved = _moved(ledger, watched) if watched else set()
+    return Change(changed, {*old, *new}, tallied=ledger.before.keys() - changed, moved=moved)
+
+
+def _moved(ledger: Ledger, watched: Set[str]) -> set[str]:
+    level = reparented = {
         key for key, was in ledger.before.items() if was.kind == "class" and was.parents != ledger.now[key].parents
     }
-    return Change(changed, {*old, *new}, tallied=ledger.before.keys() - changed, moved=moved)
+    seen: set[str] = set()
+    while level:  # one query a level, whatever the number of classes
+        ledger.load(level)
+        seen |= level
+        level = {parent for key in level for parent, _ in (*ledger.was(key).parents, *ledger.now[key].parents)} - seen
+    return {key for key in reparented if watched & (_above(key, ledger.was) ^ _above(key, ledger.now.__getitem__))}
+
+
+def _above(key: str, look_up: Callable[[str], Name]) -> set[str]:
+    found, level = set[str](), {key}
+    while level := {parent for child in level for parent, _ in look_up(child).parents} - found:
+        found |= level
+    return found
 
 
 def _description(name: Name) -> tuple[object, ...]:

@@ -25,7 +25,7 @@ class Writer:
         view = GraphView(self.connection, self.collection)
         in_use = view.rows.names_in_use()
         before = view.lookup(in_use)
-        change = derive(view.tables, units)
+        change = derive(view.tables, units, watched=set(before.values()))
         # Rows are not derived, so nothing lists them when their class or a property is merged or hidden.
         self.change.everything |= view.lookup(in_use) != before
         self.change.nodes |= change.nodes

@@ -7,7 +7,7 @@ import psycopg
 from sqlalchemy import event
 
 from builder import Builder
-from builder.graph.decisions.actions import Merge
+from builder.graph.decisions.actions import Merge, Rename, SetParents
 from tests.graphs import add
 from tests.servers import until
 from tests.sources.servers import Sparql
@@ -94,3 +94,25 @@ def test_no_small_change_grows_with_the_collection(database_url, tmp_path, monke
         if any(cost[of] > 1.5 * small[name][of] + 20 for of in cost)
     }
     assert grown == {}
+
+
+def test_a_change_to_a_large_class_reads_its_members_only_if_it_comes_under_a_rows_class(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "crm.db", isolation_level=None)) as crm:
+        crm.executescript(
+            "CREATE TABLE artists (id INTEGER PRIMARY KEY, name TEXT); INSERT INTO artists VALUES (1, 'Ada')"
+        )
+    with Builder() as builder:
+        collection, measured = builder.collection("c"), []
+        collection.sources.add("crm", f"sqlite:///{tmp_path}/crm.db")
+        collection.sources.ingest()
+        for size, trade, parent in ((100, "painter", "worker"), (1500, "poet", "writer")):
+            add(collection, {f"{trade}{n}": f"{company(n)} {parent.title()}son is a {trade}." for n in range(size)})
+            with collection.view() as view:
+                assert view.members(trade, 1)[1] == size
+            with metered(builder, url=None) as spent:
+                add(collection, {trade: f"{trade.title()}s use tools. Bo Quill, a {trade}, owns Acme Ltd."})
+                collection.decisions.apply(Rename(trade, f"fine {trade}"))
+                collection.decisions.apply(SetParents(trade, (parent,)))
+            measured.append(spent)
+    small, large = measured
+    assert all(large[of] <= 1.5 * small[of] + 20 for of in large), measured

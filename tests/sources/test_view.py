@@ -127,3 +127,34 @@ def test_what_merged_properties_say_twice_counts_once(new_source, collection):
         assert_counts_are_exact(collection)
     collection.decisions.undo(last.id)
     assert_counts_are_exact(collection)
+
+
+SAID = [
+    *(
+        f"{name} is a {trade}."
+        for name in ("Ada Whitlock", "Bo Quill")
+        for trade in ("painter", "portrait painter", "poet")
+    ),
+    "A painter is an artist.",
+    "A poet is a writer.",
+    "A writer is an artist.",
+    "An artist is a painter.",
+]
+
+
+def test_links_to_rows_end_equal_to_a_fresh_build(new_source, local):
+    source, generator, texts, seen = new_source(), random.Random(3), {}, set()
+    source.run("CREATE TABLE artists (id INTEGER PRIMARY KEY, name TEXT); INSERT INTO artists VALUES (9, 'Cy')").into(
+        local
+    )
+    for _ in range(30):
+        texts[name := f"{generator.randrange(6)}.txt"] = generator.choice(SAID)
+        graphs.add(local, {name: texts[name]})
+        if generator.random() < 0.3:
+            label = generator.choice(["Ada Whitlock", "Bo Quill"])
+            source.run(f"INSERT OR REPLACE INTO artists VALUES ({generator.randrange(2)}, '{label}')")
+            local.sources.ingest()
+        source.into(fresh := graphs.fresh(local.builder, texts))
+        assert graphs.export(local) == graphs.export(fresh)
+        seen.add(tuple(linked(local).items()))
+    assert len(seen) > 2
