@@ -52,6 +52,7 @@ def test_subject(text, about):
         "Next Meeting: 11 April 2024",
         "## Systems",
         "It draws 8 kW.",
+        "This is an example. 번호 없음",
         "| a | b |\n| --- | --- |\n|",
         "See Exhibit A and Figure 3.",
         "임펠러와 케이싱, 체크밸브, 열교환기를 점검하십시오.",

@@ -143,7 +143,8 @@ def term(spelling: str, kind: Kind) -> Mention:
 def latin_name(spelling: str) -> Mention | None:
     """What a run of Latin words inside a Korean sentence names, if anything."""
     line = _line(spelling)
-    if len(spelling) < 2 or not line.words or len(line.words) > _LONGEST_LABEL:
+    # A form of "be" makes the words a sentence.
+    if len(spelling) < 2 or not line.words or len(line.words) > _LONGEST_LABEL or "b" in line.shape:
         return None
     if not spelling.islower():
         named = _proper(line) if line.shape.strip("FRIW0Y") else None
