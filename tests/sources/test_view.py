@@ -147,7 +147,7 @@ def test_links_to_rows_end_equal_to_a_fresh_build(new_source, local):
     source.run("CREATE TABLE artists (id INTEGER PRIMARY KEY, name TEXT); INSERT INTO artists VALUES (9, 'Cy')").into(
         local
     )
-    for _ in range(30):
+    for _ in range(40):
         texts[name := f"{generator.randrange(6)}.txt"] = generator.choice(SAID)
         graphs.add(local, {name: texts[name]})
         if generator.random() < 0.3:
