@@ -1,5 +1,6 @@
 """Exports, streamed a page of nodes at a time."""
 
+from itertools import chain
 from typing import BinaryIO, Literal
 
 import msgspec
@@ -7,7 +8,7 @@ from msgspec import Struct
 from pyoxigraph import RdfFormat, serialize
 
 from builder.rdf.owl import owl_triples
-from builder.rdf.triples import Vocabulary, graph_triples, ntriples
+from builder.rdf.triples import Vocabulary, ntriples, parsed
 from builder.store.elements import Description, Edge
 from builder.store.provenance import Provenance
 from builder.store.view import GraphView
@@ -55,7 +56,8 @@ def export(view: GraphView, format: Format, out: BinaryIO) -> None:
                 owl_triples(view), out, RdfFormat.RDF_XML, prefixes={p: prefixes[p] for p in ("rdfs", "owl", "skos")}
             )
         case "turtle":
-            serialize(graph_triples(view), out, RdfFormat.TURTLE, prefixes=prefixes)
+            triples = chain.from_iterable(parsed(ntriples(view, page)) for page in view.pages())
+            serialize(triples, out, RdfFormat.TURTLE, prefixes=prefixes)
         case "ntriples":
             for page in view.pages():
                 out.write(ntriples(view, page).encode())

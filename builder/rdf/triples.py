@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
-from itertools import chain
 from operator import attrgetter
 from urllib.parse import quote, unquote
 
@@ -166,11 +165,3 @@ def ntriples(view: GraphView, nodes: Collection[str]) -> str:
 def parsed(text: str) -> Iterator[Triple]:
     """Of N-Triples that we wrote ourselves, and so need not check."""
     return map(attrgetter("triple"), parse(text, RdfFormat.N_TRIPLES, lenient=True))
-
-
-def node_triples(view: GraphView, nodes: Collection[str]) -> Iterator[Triple]:
-    return parsed(ntriples(view, nodes))
-
-
-def graph_triples(view: GraphView) -> Iterator[Triple]:
-    return chain.from_iterable(node_triples(view, page) for page in view.pages())

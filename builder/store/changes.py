@@ -27,7 +27,7 @@ class Change(Struct, array_like=True):
     tallied: set[str] = field(default_factory=set)
     """Other names whose evidence came or went: their node's number of mentions may have changed."""
     moved: set[str] = field(default_factory=set)
-    """Classes that have other parents now. For the writer: `since` leaves them out."""
+    """Classes that came under the class of some rows, or left one. For the writer: `since` leaves them out."""
 
     def __bool__(self) -> bool:
         return bool(self.nodes or self.chunks or self.everything)
