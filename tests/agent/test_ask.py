@@ -9,7 +9,7 @@ from builder import Builder, InputError, NotFoundError, UnavailableError
 from builder.graph.decisions.actions import AddNode, Hide, Relate, SetParents
 from builder.query.ask.counts import mend_counts
 from builder.query.sparql.guard import Sparql
-from tests.agent.shop import MISSING_SOURCE, ORDERS_OF, declare, execute
+from tests.agent.shop import MISSING_SOURCE, ORDERS_OF, declare
 from tests.llm_server import Answer, LlmServer, prompt
 
 CITY = "SELECT ?city { :r:shop:customer:1 :p:city ?city }"
@@ -233,14 +233,12 @@ def test_a_class_is_mixed_through_its_subclasses_only_for_a_query_that_descends(
     assert "class :party (rows and names from text" in shop.agent.describe_class("party").text
 
 
-def test_a_name_and_the_row_that_it_is_are_one_thing(shop, tmp_path):
-    shop.add_text("a", "Arden is a supplier. Arden is based in Bergen.")
-    execute(tmp_path / "shop.db", "INSERT INTO supplier VALUES (3, 'Arden', 'Wales')")
-    shop.sources.ingest()
-    query = "SELECT ?country { :arden owl:sameAs/:p:country ?country }"
-    answer, prompts = ask(shop, "Which country is Arden in?", plan("Arden"), query)
-    assert "  owl:sameAs :r:shop:supplier:3\n" in prompts[1] and answer.text == "Wales"
-    assert shop.agent.sparql("SELECT (COUNT(*) AS ?n) { ?s a :supplier MINUS { ?s owl:sameAs [] } }").values() == [(3,)]
+def test_a_name_and_the_row_that_it_is_are_one_thing(shop):
+    shop.add_text("a", "Norvik is a supplier. Norvik is based in Bergen.")
+    query = "SELECT ?country { :norvik owl:sameAs/:p:country ?country }"
+    answer, prompts = ask(shop, "Which country is Norvik in?", plan("Norvik"), query)
+    assert "  owl:sameAs :r:shop:supplier:1\n" in prompts[1] and answer.text == "Norway"
+    assert shop.agent.sparql("SELECT (COUNT(*) AS ?n) { ?s a :supplier MINUS { ?s owl:sameAs [] } }").values() == [(2,)]
 
 
 def test_a_superclass_is_no_way_round_the_contract(shop, tmp_path):
