@@ -1,12 +1,13 @@
-"""A build of an English corpus against a build of ten times as much: `python benchmarks/growth.py CORPUS.jsonl [URL]`.
+"""Time and memory of builds of ever more English text: `python benchmarks/growth.py CORPUS.jsonl [COPIES ...]`.
 
-Each of the nine further copies has its own ids and its own names, made by shifting the letters of capitalised words.
+Each copy of the corpus has its own ids and its own names, made by changing the letters of capitalised words.
 """
 
 import json
 import re
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -14,22 +15,26 @@ from build import ours
 
 
 def renamed(text: str, copy: int) -> str:
-    shift = str.maketrans(ascii_lowercase, ascii_lowercase[copy:] + ascii_lowercase[:copy])
-    return re.sub(r"\b[A-Z][a-z]{5,}", lambda word: word[0].translate(shift), text)
+    lap, by = divmod(copy, len(ascii_lowercase))
+    shift = str.maketrans(ascii_lowercase, ascii_lowercase[by:] + ascii_lowercase[:by])
+    return re.sub(r"\b[A-Z][a-z]{5,}", lambda word: word[0].translate(shift) + "o" * lap, text)
 
 
-def main(corpus: str, database: str | None = None) -> None:
-    with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as larger:
-        for copy in range(10):
-            with Path(corpus).open(encoding="utf-8") as lines:
-                for it in map(json.loads, lines):
-                    fields = {field: renamed(it[field], copy) for field in ("title", "text")}
-                    print(json.dumps({"id": f"{copy}/{it['id']}", **fields}), file=larger)
-        larger.flush()
-        (short, little), (long, much) = ours(Path(corpus), database), ours(Path(larger.name), database)
-    print(
-        f"{short:.1f} s in {little:.0f} MB; ten times as much: {long:.1f} s in {much:.0f} MB; {long / short:.1f} times"
-    )
+def multiplied(corpus: Path, copies: int) -> Iterator[str]:
+    for copy in range(copies):
+        with corpus.open(encoding="utf-8") as lines:
+            for it in map(json.loads, lines):
+                fields = {field: renamed(it[field], copy) for field in ("title", "text")}
+                yield json.dumps({"id": f"{copy}/{it['id']}", **fields}) + "\n"
+
+
+def main(corpus: str, *sizes: str) -> None:
+    for copies in map(int, sizes or (1, 10)):
+        with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as file:
+            file.writelines(multiplied(Path(corpus), copies))
+            file.flush()
+            took, megabytes = ours(Path(file.name), None)
+        print(f"{copies} copies: {took:.1f} s, {took / copies:.2f} s a copy, in {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

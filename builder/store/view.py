@@ -18,11 +18,10 @@ from builder.store.documents import Documents
 from builder.store.elements import Description, Edge, Node
 from builder.store.graph import EDGE, Counts, EdgeKey, GraphTables
 from builder.store.plans import ROW_PREFIX, is_row
-from builder.store.row_graph import RowGraph
+from builder.store.row_graph import ROW_EDGES, RowGraph
 from builder.store.rows import Rows
 
 HIERARCHY = ("type", "subclass")
-_ROW_EDGES = ("type", "value", "relation")
 _PAGE = 2000
 
 
@@ -81,11 +80,11 @@ class GraphView:
 
     def outgoing(self, ids: Collection[str], kinds: Collection[str] = (), limit: int | None = None) -> list[Edge]:
         """Edges that start at these nodes, sorted; with `kinds`, at most `limit` for each node and kind."""
-        of_rows = self.rows.outgoing(ids, kinds or _ROW_EDGES, limit)
+        of_rows = self.rows.outgoing(ids, kinds or ROW_EDGES, limit)
         return self._edges_at("subject", _derived(ids), kinds, limit, of_rows)
 
     def incoming(self, ids: Collection[str], kinds: Collection[str] = (), limit: int | None = None) -> list[Edge]:
-        of_rows = self.rows.incoming(ids, kinds or _ROW_EDGES, limit)
+        of_rows = self.rows.incoming(ids, kinds or ROW_EDGES, limit)
         return self._edges_at("object", _derived(ids), kinds, limit, of_rows)
 
     def describe(self, ids: Collection[str]) -> list[Description]:
