@@ -93,13 +93,5 @@ def test_a_question_and_a_passage_agree_on_terms_and_keys():
     assert "the" not in {*question.terms.split(), *(span.key for span in question.spans)}
 
 
-@pytest.mark.parametrize(
-    ("term", "nearest"),
-    [("wastewater", ("water",)), ("breakwater", ()), ("research and development", ()), ("oil and gas law", ("law",))],
-)
-def test_the_last_head_of_a_closed_compound_and_of_a_pair(term, nearest):
-    assert analyse_terms([term], "class")[0].heads[-1:] == nearest
-
-
 def test_limited_is_a_company_form():
     assert name_key("Nurion Limited", True) == name_key("Nurion Ltd.", True)

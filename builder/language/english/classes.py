@@ -21,7 +21,6 @@ _FIXED = {tuple(phrase.split()) for phrase in words("nouns", "fixed")}
 _AFTER_A_NAME = words("nouns", "after a name")
 _PRIVATIVE = words("nouns", "privative")
 _PREFIX = re.compile("|".join(sorted(words("nouns", "prefixes"))))
-_CLOSED = re.compile(f"(?<=...)(?:{'|'.join(sorted(words('nouns', 'closed heads')))})$")
 _BROAD = {noun: broad for broad in (PERSON, PLACE, ORGANIZATION) for noun in words("nouns", broad.name)}
 _PERSON_ENDINGS = tuple(sorted(words("nouns", "person endings")))
 _NOT_PEOPLE = words("nouns", "not people")
@@ -97,8 +96,7 @@ def _heads(phrase: str) -> tuple[str, ...]:
         return ()
     core = _AFTER_HEAD.split(phrase, 1)[0]
     parts = core.split()
-    # "Research and development" is no kind of development, but "oil and gas law" is a kind of law.
-    if not parts or parts[0] in _PRIVATIVE or parts[-2:-1] in (["and"], ["or"], ["&"]):
+    if not parts or parts[0] in _PRIVATIVE:
         return ()
     parts[-1] = singular(parts[-1])
     found = []
@@ -116,7 +114,7 @@ def _heads(phrase: str) -> tuple[str, ...]:
 
 
 def _inner_head(word: str) -> list[str]:
-    """The head of a compound written as one word: biochemistry, wastewater, singer-songwriter."""
+    """The head of a compound written as one word: biochemistry, singer-songwriter."""
     front, hyphen, back = word.rpartition("-")
     if hyphen:
         return (
@@ -124,7 +122,5 @@ def _inner_head(word: str) -> list[str]:
             if back and front not in _PRIVATIVE and front and CODES[front] in "nx" and is_common_noun(back)
             else []
         )
-    if (closed := _CLOSED.search(word)) and is_common_noun(word[: closed.start()]):
-        return [closed[0]]
     prefix = _PREFIX.match(word)
     return [word[prefix.end() :]] if prefix and len(word) - prefix.end() > 5 else []
