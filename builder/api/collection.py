@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from builder import documents
 from builder.api.status import CollectionStatus, read_status
+from builder.batches import batched
 from builder.checks import check_choice, check_counts
 from builder.documents import Upload
 from builder.documents.folders import absolute
@@ -101,9 +102,10 @@ class Collection:
             self.run(receipt.job, wait=wait)
         if wait:
             with self.database.read() as connection:
-                left = uploads.waiting(connection, self.id, receipt.queued)
-                receipt.incomplete = Documents(connection, self.id).warnings(receipt.queued)
-            receipt.failed = {upload.name: upload.fault for upload in left if upload.state == "failed"}
+                for names in batched(receipt.queued, 10_000):
+                    left = uploads.waiting(connection, self.id, names)
+                    receipt.failed |= {upload.name: upload.fault for upload in left if upload.state == "failed"}
+                    receipt.incomplete |= Documents(connection, self.id).warnings(names)
             receipt.replaced = {name: was for name, was in receipt.replaced.items() if name not in receipt.failed}
         return receipt
 

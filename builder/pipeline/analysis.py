@@ -7,6 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from builder import language
+from builder.batches import batched
 from builder.language import Analysis
 from builder.pipeline.work import Work
 from builder.store.documents import ChunkRecord, Place
@@ -54,8 +55,8 @@ def resolve_as_stage(work: Work, layouts: Mapping[str, list[Place]], chunks: Map
 
 def _analyse(work: Work, texts: Sequence[str]) -> list[Analysis]:
     found: list[Analysis] = []
-    for start in range(0, len(texts), _ANALYSED_AT_ONCE):
+    for some in batched(texts, _ANALYSED_AT_ONCE):
         work.check()
-        found += language.analyse(some := texts[start : start + _ANALYSED_AT_ONCE])
+        found += language.analyse(some)
         work.advance("analyse", len(some))
     return found

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from builder import documents
+from builder.batches import batched
 from builder.errors import UnavailableError, UnreadableError
 from builder.pipeline import analysis
 from builder.pipeline.work import Work
@@ -78,9 +79,7 @@ def embed(work: Work, model: str, texts: dict[int, str]) -> dict[int, bytes]:
     from builder import embedding
 
     vectors: dict[int, bytes] = {}
-    keys = list(texts)
-    for start in range(0, len(keys), _EMBEDDED_AT_ONCE):
-        some = keys[start : start + _EMBEDDED_AT_ONCE]
+    for some in batched(texts, _EMBEDDED_AT_ONCE):
         try:
             with work.stage("embed"):
                 rows = embedding.embed(model, [texts[key] for key in some]).astype("<f2")

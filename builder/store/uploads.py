@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, Select, delete, exists, func, select, update
 
+from builder.batches import batched
 from builder.documents import Upload
 from builder.store.dialect import Bulk
 from builder.store.tables import collections, matches, uploads
@@ -139,8 +140,8 @@ def set_aside(connection: Connection, upload: int, reason: str) -> None:
 
 def discard(connection: Connection, ids: Sequence[int]) -> None:
     # Not `Bulk.delete`, which would miss a row whose claim a heartbeat has just renewed.
-    for start in range(0, len(ids), _IDS_A_STATEMENT):
-        connection.execute(delete(uploads).where(uploads.c.id.in_(ids[start : start + _IDS_A_STATEMENT])))
+    for some in batched(ids, _IDS_A_STATEMENT):
+        connection.execute(delete(uploads).where(uploads.c.id.in_(some)))
 
 
 def forget_refusals(connection: Connection, collection: int, origins: Collection[str], before: float) -> None:
