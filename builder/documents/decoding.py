@@ -1,39 +1,34 @@
-"""Bytes to text, by Unicode, Dammit: a byte order mark decides, then UTF-8 or EUC-KR if it fits, then chardet.
+"""Bytes to text as Firefox does it: a byte order mark decides, or else chardetng.
 
-chardet alone would take an English table with a Korean header for Windows-1252.
+Of the detectors, it alone tells a Korean word in an English table from a Portuguese one.
 """
 
-import codecs
-import logging
-from typing import NamedTuple
+import re
+
+import webencodings
+from chardetng_py import EncodingDetector
 
 from builder.errors import UnreadableError
 
-NOT_TEXT = "not UTF-8 or any other known encoding, or damaged; save it again as UTF-8"
-# How Python's names for them begin. DOS and Mac code pages take any bytes, so damaged text passes for those.
-_SUPPORTED: tuple[str, ...] = ("utf", "euc", "cp949", "cp932", "shift_jis", "gb", "big5", "cp874", "koi8-r")
-_SUPPORTED += ("iso8859-1", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255")
-
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it would warn of what we refuse
-
-
-class Decoded(NamedTuple):
-    text: str
-    encoding: str
-
-
-def decoded(content: bytes) -> Decoded:
-    """Refuses what the library could read only by replacing bytes, or by overruling chardet."""
-    from bs4 import UnicodeDammit
-
-    found = UnicodeDammit(content, user_encodings=["utf-8", "euc-kr"])
-    text, encoding = found.unicode_markup or "", codecs.lookup(found.original_encoding or "utf-8").name
-    overruled = codecs.lookup(found.detector.chardet_encoding or encoding).name not in (encoding, "ascii")
-    if text and (found.contains_replacement_characters or overruled or not encoding.startswith(_SUPPORTED)):
-        raise UnreadableError(NOT_TEXT)
-    return Decoded(text, encoding)
+NOT_TEXT = "not UTF-8, and either damaged or not clearly UTF-16, CP949 or Windows-1252; save it again as UTF-8"
+# A word or two of Korean can pass for Chinese or Russian, so any other verdict is left to fail as UTF-8.
+_LEGACY = ("EUC-KR", "windows-1252")  # on the web, EUC-KR names CP949
+# The detector is slow, and learns nothing before the first byte outside ASCII.
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+_SAMPLE_BYTES = 16 * 1024
 
 
 def decode(content: bytes) -> str:
     """With line feeds for line ends, and without NULs."""
-    return decoded(content).text.replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")
+    end = (first.start() if (first := _NOT_ASCII.search(content)) else 0) + _SAMPLE_BYTES
+    detector = EncodingDetector()
+    detector.feed(content[:end], last=end >= len(content))
+    # Without a Western domain as its hint, it takes many a lone £ or é for Central European.
+    verdict = detector.guess(tld=b"us", allow_utf8=True)
+    try:
+        text: str = webencodings.decode(content, verdict if verdict in _LEGACY else "utf-8", errors="strict")[0]
+    except UnicodeDecodeError as error:
+        raise UnreadableError(NOT_TEXT) from error
+    if "\x00" in text[:2]:  # UTF-32, or UTF-16 without its mark
+        raise UnreadableError(NOT_TEXT)
+    return text.replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import msgspec
+import webencodings
 from msgspec import Struct
 
-from builder.documents.decoding import NOT_TEXT, decoded
+from builder.documents.decoding import NOT_TEXT, decode
 from builder.documents.folders import absolute, document_id, is_stray, walk
 from builder.documents.limits import MAX_FILE_BYTES, MAX_ID_CHARACTERS, TOO_LARGE
 from builder.documents.reading import FORMATS, TYPED, UNNAMED
@@ -20,7 +21,6 @@ from builder.errors import InputError, UnreadableError
 # The end of "Minutes 2024.01.05" is no extension.
 _EXTENSION = re.compile(r"(?<=[^/])\.(?!\d+$)[0-9A-Za-z]{1,10}$")
 _LINES = (".jsonl", ".ndjson")
-_SAMPLE = 64 * 1024
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -119,13 +119,12 @@ def _from_stream(file: _File, stream: BinaryIO, size: int) -> Iterator[_Placed]:
 
 
 def _from_lines(file: _File, stream: BinaryIO) -> Iterator[_Placed]:
-    """The file may be of any size, so its first lines say how it is encoded."""
-    sample = stream.read(_SAMPLE) + stream.readline(MAX_FILE_BYTES)
-    sample += stream.read(len(sample) % 2)  # the other half of UTF-16's line feed
+    """JSON Lines is UTF-8, unless a byte order mark says otherwise. A line that is not stands or falls alone."""
+    _, encoding = webencodings.decode(stream.read(2), "utf-8")
     stream.seek(0)
     found = False
     try:
-        with io.TextIOWrapper(stream, decoded(sample).encoding, errors="surrogateescape") as lines:
+        with io.TextIOWrapper(stream, encoding.name, errors="surrogateescape") as lines:
             for number, line in enumerate(iter(lambda: lines.readline(MAX_FILE_BYTES), ""), 1):
                 if len(line) == MAX_FILE_BYTES:
                     yield file.refused(f"{TOO_LARGE} (later lines were not read)", number)
@@ -136,18 +135,18 @@ def _from_lines(file: _File, stream: BinaryIO) -> Iterator[_Placed]:
                     yield _from_line(file, number, line)
         if not found:
             yield file.refused("no text: the file is empty")
-    except (UnreadableError, UnicodeError):
+    except UnicodeError:
         yield file.refused(NOT_TEXT)
 
 
 def _from_line(file: _File, number: int, line: str) -> _Placed:
     try:
         if not line.isascii() and _UNDECODED.search(line):
-            raise ValueError(NOT_TEXT)
+            line = decode(line.encode(errors="surrogateescape"))
         record = msgspec.convert(_parse_json(line), _Line)
         if not (identifier := clean(str(record.id)).strip()):
             raise ValueError("the id is empty")
-    except (ValueError, RecursionError) as problem:
+    except (ValueError, RecursionError, UnreadableError) as problem:
         detail = f"{problem.msg} at column {problem.colno}" if isinstance(problem, json.JSONDecodeError) else problem
         return file.refused(
             f'line {number} of {file.name} is not one {{"id", "title", "text"}} object: {detail}', number
