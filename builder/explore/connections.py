@@ -4,7 +4,8 @@ from collections import Counter
 from itertools import chain
 
 from builder.explore.ranking import Ranking
-from builder.store.explore import Patch
+from builder.store import explore
+from builder.store.view import GraphView
 
 
 class Connections:
@@ -14,11 +15,15 @@ class Connections:
         self._ends: dict[str, tuple[str, ...]] = {}
         self._of_rows = Counter[str]()
 
-    def update(self, patch: Patch, of_rows: Counter[str]) -> set[str]:
-        """`of_rows` is what database rows add to each node, in all. Returns the nodes whose count has moved."""
-        gone = {key: self._ends.pop(key) for key in patch.ids if key in self._ends}
-        self._ends |= patch.ends
-        deltas = _touches(patch.ends)
+    def update(self, view: GraphView, ids: set[str] | None, of_rows: Counter[str]) -> set[str]:
+        """Reads the edges of these nodes, or with None of all, and returns the nodes whose count has moved.
+
+        `of_rows` is what database rows add to each node, in all.
+        """
+        gone = {key: self._ends.pop(key) for key in ids or () if key in self._ends}
+        come = explore.ends(view, ids, explore.DRAWN)
+        self._ends |= come
+        deltas = _touches(come)
         deltas.subtract(_touches(gone))
         if of_rows != self._of_rows:
             deltas.update(of_rows)

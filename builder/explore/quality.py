@@ -43,7 +43,8 @@ class Findings:
             node = patch.nodes.get(key)
             untyped = node and node.kind == "entity" and key not in patch.parents
             self._untyped.put(key, node.mentions if node and untyped else None)
-        for key in self._connections.update(patch, view.rows.sizes()).union(patch.ids):
+        moved = self._connections.update(view, None if change.everything else patch.ids, view.rows.sizes())
+        for key in moved | patch.ids:
             node = self._nodes.get(key)
             isolated = node and node.kind != "property" and not self._connections.count(key)
             self._isolated.put(key, node.mentions if node and isolated else None)

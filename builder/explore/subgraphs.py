@@ -43,7 +43,7 @@ class Subgraph(Struct, frozen=True):
 
 class Painter:
     def __init__(self, view: GraphView, survey: Survey) -> None:
-        self._view, self._outline, self._connections = view, survey.outline, survey.connections
+        self._view, self._outline, self._connections = view, survey.outline, survey.connections(view)
 
     def whole(self, limit: int, kept: list[str]) -> Subgraph:
         """The best-connected nodes, after the kept ones, which are all there whatever the limit."""

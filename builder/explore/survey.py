@@ -15,13 +15,23 @@ _ROWS_A_CHANGE = 20
 
 class Survey:
     def __init__(self) -> None:
-        self.outline, self.connections = Outline(), Connections()
+        self.outline = Outline()
+        self._connections: Connections | None = None
         self._best_rows, self._rows_changed = Counter[str](), 0
 
     def update(self, view: GraphView, change: Change) -> None:
         patch, sizes = explore.patch(view, None if change.everything else change.nodes, ["class"]), view.rows.sizes()
-        self._rows_changed += sum(map(is_row, change.nodes))
-        if change.everything or self._rows_changed * _ROWS_A_CHANGE > sizes.total():
-            self._best_rows, self._rows_changed = explore.best_connected_rows(view), 0
         self.outline.update(patch, sizes, view.counts().entities)
-        self.connections.update(patch, self._best_rows + sizes)
+        if self._connections:
+            self._rows_changed += sum(map(is_row, change.nodes))
+            if self._rows_changed * _ROWS_A_CHANGE > sizes.total():
+                self._best_rows, self._rows_changed = explore.best_connected_rows(view), 0
+            self._connections.update(view, patch.ids, self._best_rows + sizes)
+
+    def connections(self, view: GraphView) -> Connections:
+        """Counted for the first picture, and followed from then on. The tree needs none."""
+        if not self._connections:
+            counted, self._best_rows = Connections(), explore.best_connected_rows(view)
+            counted.update(view, None, self._best_rows + view.rows.sizes())
+            self._connections = counted
+        return self._connections

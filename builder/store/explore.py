@@ -39,8 +39,6 @@ class Patch(Struct):
     ids: set[str]
     nodes: dict[str, Named]
     parents: dict[str, tuple[str, ...]]
-    ends: dict[str, tuple[str, ...]]
-    """Where its drawn edges lead, parents included."""
 
 
 def patch(view: GraphView, ids: Iterable[str] | None, kinds: Collection[str] = get_args(Kind)) -> Patch:
@@ -49,17 +47,16 @@ def patch(view: GraphView, ids: Iterable[str] | None, kinds: Collection[str] = g
     # Interned, because summaries keep these strings and an id comes back with each of its edges.
     rows = _rows(view, tables.names, "id kind label mentions", wanted, kinds)
     nodes = {(key := intern(it)): Named(key, label, intern(kind), mentions) for it, kind, label, mentions in rows}
-    parents, ends = defaultdict(list), defaultdict(list)
-    for subject, kind, end, weight in _rows(view, tables.edges, "subject kind object weight", wanted, DRAWN):
+    return Patch(set(nodes) if wanted is None else wanted, nodes, ends(view, wanted, HIERARCHY))
+
+
+def ends(view: GraphView, ids: set[str] | None, kinds: Collection[str]) -> dict[str, tuple[str, ...]]:
+    """Where the edges of these kinds lead from each of these nodes, or with None from all. Not from database rows."""
+    found = defaultdict(list)
+    for subject, _, end, weight in _rows(view, tables.edges, "subject kind object weight", ids, kinds):
         if weight > 0 and not end.startswith(DATATYPE_PREFIX):
-            ends[subject := intern(subject)].append(end := intern(end))
-            if kind in HIERARCHY:
-                parents[subject].append(end)
-    return Patch({*nodes, *ends} if wanted is None else wanted, nodes, _frozen(parents), _frozen(ends))
-
-
-def _frozen(lists: dict[str, list[str]]) -> dict[str, tuple[str, ...]]:
-    return {key: tuple(sorted(its)) for key, its in lists.items()}
+            found[subject].append(intern(end))
+    return {intern(key): tuple(sorted(its)) for key, its in found.items()}
 
 
 def _rows(view: GraphView, table: Table, columns: str, keys: set[str] | None, kinds: Collection[str]) -> list[Row]:

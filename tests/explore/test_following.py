@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from builder import Builder, InputError
 from builder.api.explore import Explore
+from builder.explore.connections import Connections
 from builder.explore.outline import Outline
 from builder.graph.decisions.actions import Distinguish, Merge
 from tests.core.test_cost import metered
@@ -71,6 +72,15 @@ def test_a_change_costs_the_same_in_a_larger_collection(builder, database_url):
     small, large = cost(50), cost(1000)
     assert large["queries"] == small["queries"]
     assert large["work"] <= 1.5 * small["work"] + 50
+
+
+def test_the_tree_counts_no_connections_and_a_later_picture_misses_none(collection, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.delattr(Connections, "update")
+        for name, text in corpus(3).items():
+            collection.add_text(name, text)
+            collection.explore.tree()
+    assert collection.explore.graph().edges and seen(collection.explore) == seen(Explore(collection))
 
 
 def test_a_failure_halfway_leaves_no_wrong_counts(collection, monkeypatch):
