@@ -69,9 +69,8 @@ class QuantisedEncoder:
 
 def _network(layout: Layout, weights: Weights) -> bytes:
     """Kept in the user's cache, because importing `onnx` and writing it take half a second."""
-    file = (layout.folder / "model.safetensors").stat()
-    source = xxh3_128_hexdigest(repr((NETWORK_FORMAT, layout, file.st_size, file.st_mtime_ns)).encode())
-    path = user_cache_path("ontobuild") / "networks" / source
+    source = repr((NETWORK_FORMAT, layout.architecture, layout.pooling, weights.digests()))
+    path = user_cache_path("ontobuild") / "networks" / xxh3_128_hexdigest(source.encode())
     with suppress(OSError):
         saved = path.read_bytes()
         if xxh3_128_digest(saved[16:]) == saved[:16]:

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_128_digest
 
 from builder.embedding.vectors import Vectors
 
@@ -22,6 +23,10 @@ class Weights:
                 first, last = entry["data_offsets"]
                 tensor = data[start + first : start + last].view(number).reshape(entry["shape"])
                 self._tensors[name.removeprefix("bert.").removeprefix("roberta.")] = tensor
+
+    def digests(self) -> dict[str, bytes]:
+        """Of each tensor but the vocabulary. A fine-tuned model has its base's size, and may have its date."""
+        return {name: xxh3_128_digest(it.data) for name, it in self._tensors.items() if "word_embeddings" not in name}
 
     def read(self, name: str, rows: list[int] | slice = slice(None)) -> Vectors:
         numbers = self._tensors[name][rows]

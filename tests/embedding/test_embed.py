@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 
 from builder.embedding import embed
 from builder.embedding.layout import read_layout
+from builder.embedding.quantised import QuantisedEncoder
 from builder.embedding.tokens import Tokens
 from builder.errors import UnavailableError
 
@@ -110,6 +111,29 @@ print(embed({MODEL!r}, ["heat pump"], query=True).tolist(), "onnx" in sys.module
     (saved,) = tmp_path.glob("ontobuild/networks/*")
     saved.write_bytes(saved.read_bytes()[:-9])
     assert run() == [vector, "True"]
+
+
+def test_other_weights_of_the_same_size_and_date_get_their_own_network(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    model, file = variant(tmp_path / "model"), tmp_path / "model" / "model.safetensors"
+    content, found = bytearray(file.read_bytes()), []
+    start = 8 + int.from_bytes(content[:8], "little")
+    first, last = json.loads(content[8:start])["encoder.layer.0.output.dense.weight"]["data_offsets"]
+    for _ in range(2):
+        file.unlink()
+        file.write_bytes(content)
+        os.utime(file, (1, 1))  # as reproducible images date their files
+        found.append(QuantisedEncoder(read_layout(model)).encode(["heat pump"], query=True)[0][0])
+        content[start + first : start + last] = bytes(last - first)
+    file.unlink()
+    assert not np.allclose(*found, atol=0.01)
+
+
+def test_a_cache_that_cannot_be_written_changes_no_vector(tmp_path, monkeypatch):
+    expected = QuantisedEncoder(layout := read_layout(MODEL)).encode(["heat pump"], query=True)[0][0]
+    (home := tmp_path / "not a folder").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home))
+    assert np.array_equal(QuantisedEncoder(layout).encode(["heat pump"], query=True)[0][0], expected)
 
 
 @pytest.mark.parametrize("text", ["a", FILLER], ids=["short", "long"])
