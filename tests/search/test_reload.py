@@ -1,15 +1,22 @@
 """Searching while the index is read again."""
 
+import shutil
+import signal
+import subprocess
+
 import pytest
 from msgspec.structs import replace
 
 from builder import Builder
+from builder.embedding import vectors
 from builder.graph.writer import writing
 from builder.search.index import cache, follower, reloader
 from builder.settings import Settings
 from builder.store import changes
+from tests.embedding.test_embed import variant
 from tests.graphs import add, fresh
 from tests.search.conftest import LIBRARY
+from tests.servers import until
 
 QUESTIONS = ["Where was the director of Silent Harbour born?", "은행은 몇 개인가?", "Quartzite Labs", "Pavel Dunstan"]
 LATER = {"ko/later.txt": "가람은행은 대구에 본점을 둔 지방은행이다.", "zeolite": "Quartzite Labs makes zeolite."}
@@ -19,6 +26,26 @@ GONE = ["films/orchard.md", "people/dunstan.md"]
 @pytest.fixture(autouse=True)
 def every_index_is_large(monkeypatch):
     monkeypatch.setattr(follower, "SMALL", 0)
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """The reloading processes. Each is stopped before it can do anything, until `resume`."""
+    processes = []
+
+    class Held(subprocess.Popen):
+        def __init__(self, *arguments, **options):
+            super().__init__(*arguments, **options)
+            self.send_signal(signal.SIGSTOP)
+            processes.append(self)
+
+        def resume(self):
+            self.send_signal(signal.SIGCONT)
+
+    monkeypatch.setattr(subprocess, "Popen", Held)
+    yield processes
+    for process in processes:
+        process.kill()
 
 
 def results(collection, **options):
@@ -92,6 +119,61 @@ def test_if_the_reload_fails_the_next_search_does_it(library, monkeypatch):
     lose_the_feed(library)
     monkeypatch.setattr(reloader.sys, "executable", "false")
     library.search("bank")
+    library.search.index.reloader.wait()
+    assert results(library) == expected
+
+
+def test_a_search_waits_for_the_new_model_if_the_old_one_is_gone(library, tmp_path, monkeypatch):
+    library.search.set_model(old := variant(tmp_path / "old"))
+    library.search("bank")
+    monkeypatch.setattr("builder.api.collection._LONG_JOB_SECONDS", 10**6)
+    library.search.set_model(Settings().embedding_model)
+    library.add_text("cat", "A kitten sleeps.")
+    shutil.rmtree(old)
+    monkeypatch.delitem(vectors._encoders, old)
+    assert library.search("feline").evidence[0].document == "cat"
+
+
+def test_a_failed_reload_is_reported_and_not_repeated_at_once(library, started, caplog):
+    library.search("bank")
+    lose_the_feed(library)
+    library.search("bank")
+    started[0].kill()
+    library.search.index.reloader.wait()
+    assert not library.search.index.reloader.keep_going() and not library.search.index.reloader.keep_going()
+    assert len(started) == 1 and "search index" in caplog.text
+
+
+def test_reloads_that_start_together_do_not_queue_up_and_none_lingers(library, started):
+    expected = results(library)
+    lose_the_feed(library)
+    with Builder() as other:
+        assert library.search("bank").reindexing and other.collection("test").search("bank").reindexing
+    first, second = started
+    with reloading(library):
+        second.resume()
+        until(lambda: second.returncode == 0)
+    first.resume()
+    until(lambda: first.returncode == 0)
+    assert results(library) == expected
+
+
+def test_a_reload_leaves_nothing_of_a_deleted_collection(library, started):
+    library.search("bank")
+    lose_the_feed(library)
+    library.search("bank")
+    library.builder.delete_collection("test")
+    started[0].resume()
+    assert started[0].wait() == 0 and not (library.cache / "search").exists()
+
+
+def test_the_cache_may_be_deleted_during_a_reload(library, started):
+    expected = results(library)
+    lose_the_feed(library)
+    library.search("bank")
+    shutil.rmtree(library.cache)
+    assert list(map(findings, results(library))) == list(map(findings, expected))
+    started[0].resume()
     library.search.index.reloader.wait()
     assert results(library) == expected
 

@@ -9,6 +9,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from builder.batches import batched
+from builder.embedding import embed
+from builder.errors import UnavailableError
 from builder.search.index import cache
 from builder.search.index.cache import Index
 from builder.search.index.entries import chunk_entries, label_entries, label_id, touched_nodes
@@ -64,15 +66,23 @@ def patched(view: GraphView, index: Index) -> Index | None:
     """A stale index of exactly the live chunks, for when the feed cannot say what changed.
 
     A chunk's id is a hash of its document and text, so the ids alone tell which came and went. None if so many
-    came that reading everything is hardly slower.
+    came that reading everything is hardly slower, or if the model that made its vectors is gone.
     """
     live, held = np.fromiter(chain.from_iterable(chunk_pages(view)), np.int64), index.chunks.live_ids()
     come, gone = (np.setdiff1d(a, b, assume_unique=True).tolist() for a, b in ((live, held), (held, live)))
     model = index.model if view.collection.model else ""
     must_embed = model not in ("", view.collection.model)
-    if len(come) > (PAGE if must_embed else len(live) // 2):
+    if len(come) > (PAGE if must_embed else len(live) // 2) or (must_embed and not _loads(model)):
         return None
     return advanced(view, replace(index, model=model, stale=True), Change(chunks={*come, *gone}))
+
+
+def _loads(model: str) -> bool:
+    try:
+        embed(model, [])
+    except UnavailableError:
+        return False
+    return True
 
 
 def _parts(pages: Iterable[list[Entry]], folder: Path | None) -> list[Part]:
