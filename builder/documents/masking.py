@@ -8,6 +8,8 @@ _PLAIN = str.maketrans(_WIDE + _DASHES + "\n", "0123456789" + "-" * len(_DASHES)
 _STARS = str.maketrans(_WIDE + "0123456789", "*" * 20)
 # Finding a run of digits first is several times faster than trying both patterns at every character.
 _RUN = re.compile(rf"[0-9０-９][-0-9０-９ .|\n{_DASHES}]{{12,}}")
+# Every number that we mask has one of these, and few rows of figures do.
+_LONG_GROUPS = re.compile(r"\d{4}(?:\d\d|\D{1,3}\d{4}\D{1,3}\d{4})")
 BIRTH_DATE = r"\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 _RESIDENT = re.compile(rf"(?<!\d){BIRTH_DATE}(?P<gap> ?- ?| | \| (?:- \| )?)?[1-8]\d{{6}}(?!\d)")
 # A lookahead, so that a failed candidate does not hide a real number that overlaps it.
@@ -25,8 +27,7 @@ def mask(text: str) -> str:
 
 
 def _mask_run(run: re.Match[str]) -> str:
-    spans = list(_private(run))
-    if not spans:
+    if not _LONG_GROUPS.search(run[0]) or not (spans := list(_private(run))):
         return run[0]
     characters = list(run[0])
     for start, end in spans:

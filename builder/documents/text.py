@@ -52,6 +52,8 @@ def one_line(text: str) -> str:
 
 
 def split_lines(text: str) -> list[str]:
+    if text.isprintable():
+        return [one_line(text)]
     return [one_line(line) for line in _LINE_BREAK.sub("\n", text).split("\n")]
 
 

@@ -116,3 +116,19 @@ def test_a_rotated_page_reads_the_same(drawn, shown):
     document = pypdfium2.PdfDocument(pdf_of(page))
     document[0].set_rotation(shown)
     assert text_of("a.pdf", saved(document.save)).text == "Acme makes pumps and sells them to the makers of valves."
+
+
+FIGURES = [["1000", "2000", "3000"], ["1100", "2200", "3300"], ["1110", "2220", "3330"]]
+
+
+@pytest.mark.parametrize(("step", "ruled"), [(120, False), (27, True)], ids=["wide and unruled", "tight and ruled"])
+def test_a_table_is_found_among_pages_of_prose(step, ruled):
+    def table(canvas):
+        if ruled:
+            canvas.grid([58 + step * index for index in range(4)], [712 - 16 * index for index in range(4)])
+        for row, cells in enumerate(FIGURES):
+            write(canvas, [(60 + step * place, 100 + 16 * row, 10, cell) for place, cell in enumerate(cells)])
+
+    prose = column(["Nothing on this page stands beside anything else."])
+    text = text_of("a.pdf", pdf_of(prose, table, prose, table)).text
+    assert text.count("| 1000 | 2000 | 3000 |\n| --- | --- | --- |\n| 1100 | 2200 | 3300 |") == 2

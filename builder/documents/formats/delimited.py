@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from itertools import islice
+from typing import cast
 
 from builder.documents.blocks import Parsed, Row
 from builder.documents.decoding import decode
@@ -23,8 +24,9 @@ def parse(content: bytes) -> Parsed:
     records = rows(content)
     width = max(map(len, records), default=0)
     check_size(len(records), width)
-    grid: list[Row] = [[*record, *[""] * (width - len(record))] for record in records]
-    return Parsed(from_sheet(grid))
+    for record in records:
+        record += [""] * (width - len(record))
+    return Parsed(from_sheet(cast(list[Row], records)))
 
 
 def rows(content: bytes) -> list[list[str]]:
@@ -47,17 +49,19 @@ def _records(text: str, separator: str) -> list[list[str]]:
     # An unclosed quote swallows the rest of the file, and with it this last line.
     end = "\ue000end"
     reader = csv.reader(io.StringIO(f"{text}\n{end}", newline=""), delimiter=separator, skipinitialspace=True)
+    value = _value if '="' in text else str.strip
     records, line = [], 1
     for record in reader:
         if record == [end]:
             break
         if record and record[-1].endswith(end):
             raise UnreadableError(f"corrupt: a quote opened in the row at line {line} is never closed")
-        records.append(list(map(_value, record)))
+        records.append(list(map(value, record)))
         line = reader.line_num + 1
     return records
 
 
 def _value(field: str) -> str:
+    """Exports write ="007" to keep Excel from dropping the zeros."""
     field = field.strip()
     return forced[1] if field.startswith("=") and (forced := _FORCED_TEXT.fullmatch(field)) else field

@@ -16,7 +16,7 @@ _NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _BLOCKS = {"p", "div", "section", "article", "main", "header", "footer", "aside", "blockquote", "figure", "figcaption"}
 _BLOCKS |= {"address", "center", "details", "summary", "form", "fieldset", "legend", "hr", "caption", "dl", "dt", "dd"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_SPACE = re.compile(r"\s+")
+_SPACE = re.compile(r"\s{2,}|[^\S ]")
 
 
 def parse(content: bytes) -> Parsed:
@@ -54,7 +54,7 @@ class _Flow:
         node = parent.child
         while node is not None:
             if node.is_text_node:
-                self.words.append(_SPACE.sub(" ", node.text_content or ""))
+                self.words.append(_collapsed(node.text_content or ""))
             elif node.is_element_node and _is_shown(node):
                 self.element(node, node.tag or "")
             node = node.next
@@ -73,6 +73,11 @@ class _Flow:
             return  # a footnote's mark would stick to the word before it
         else:
             self.enter(node)
+
+
+def _collapsed(text: str) -> str:
+    # No white space but the plain one is printable.
+    return text if text.isprintable() and "  " not in text else _SPACE.sub(" ", text)
 
 
 def _is_shown(node: LexborNode) -> bool:

@@ -39,7 +39,7 @@ def parse(content: bytes) -> Parsed:
     with document:
         pages = [read_page(document, index) for index in range(len(document))]
     _drop_running_lines(pages)
-    tables = find_tables(content, len(pages)) if any(page.lines for page in pages) else {}
+    tables = find_tables(content, pages)
     flows = [_with_tables(page.lines, tables.get(number, [])) for number, page in enumerate(pages, 1)]
     return Parsed(headings_by_size(_blocks(flows)), _warning(pages))
 

@@ -1,7 +1,7 @@
 """The tables of a PDF, as LiteParse finds them from rules and alignment."""
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 
 from liteparse import LiteParse
@@ -11,13 +11,15 @@ from msgspec.structs import replace
 
 from builder.documents.blocks import Row
 from builder.documents.formats.pdf_joints import Joints
-from builder.documents.formats.pdf_lines import CELL_BREAK, Line
+from builder.documents.formats.pdf_lines import CELL_BREAK, Line, Page
 from builder.documents.tables import is_number
 
 _MARKUP = re.compile(r"</?(?:u|sup|sub)>|\\(?=[*_|\\])")
 _HANGUL = re.compile("[가-힣]")
 _SENTENCE_END = re.compile(r"[^\W\d]{3}\.\d?$|다 ?\.\d?$")
 _PAGES_AT_ONCE = 100
+# In type sizes. A space between words is about a third, and more in a justified line.
+_COLUMN_GAP = 0.8
 Span = tuple[float, float]
 
 
@@ -77,10 +79,11 @@ def _part(line: Line, start: int, end: int) -> Line:
     return replace(line, text=text.replace(CELL_BREAK, " "))
 
 
-def find_tables(content: bytes, pages: int) -> dict[int, list[Grid]]:
-    """By page number."""
+def find_tables(content: bytes, pages: list[Page]) -> dict[int, list[Grid]]:
+    """By page number. LiteParse reads a page all over again, so it gets only those that could hold a table."""
+    numbers = [number for number, page in enumerate(pages, 1) if page.lines and (page.ruled or _has_columns(page))]
     found: dict[int, list[Grid]] = {}
-    for first in range(1, pages + 1, _PAGES_AT_ONCE):
+    for first in range(0, len(numbers), _PAGES_AT_ONCE):
         parser = LiteParse(
             ocr_enabled=False,
             quiet=True,
@@ -90,7 +93,7 @@ def find_tables(content: bytes, pages: int) -> dict[int, list[Grid]]:
             emit_word_boxes=True,
             keep_headers_footers=True,
             continue_on_page_error=True,
-            target_pages=f"{first}-{min(first + _PAGES_AT_ONCE - 1, pages)}",
+            target_pages=",".join(map(str, numbers[first : first + _PAGES_AT_ONCE])),
         )
         for page in parser.parse(content[content.index(b"%PDF-") :]).pages:
             words = [word for item in page.text_items for word in item.words or [_whole(item)]]
@@ -99,6 +102,16 @@ def find_tables(content: bytes, pages: int) -> dict[int, list[Grid]]:
                 if block.kind == "table" and block.bbox and (grid := _grid(rows, block.bbox, words)):
                     found.setdefault(page.page_num, []).append(grid)
     return found
+
+
+def _has_columns(page: Page) -> bool:
+    """Whether any text stands beside other text, further off than the next word would."""
+    lines = sorted(page.lines, key=lambda line: line.top)
+    beside = (
+        below.top < above.bottom and (below.left > above.right or below.right < above.left)
+        for above, below in pairwise(lines)
+    )
+    return any(line.widest_gap > _COLUMN_GAP for line in lines) or any(beside)
 
 
 def _whole(item: TextItem) -> WordBox:
