@@ -2,12 +2,16 @@
 
 import random
 import re
+from contextlib import suppress
 
+from builder import InputError
 from builder.graph.decisions.actions import Hide, Merge, Separate, SetParents
+from builder.graph.writer import writing
 from builder.language import name_key
-from builder.store import changes
+from builder.store import changes, same_as
 from builder.store.elements import Edge, Support
 from builder.store.provenance import Provenance
+from builder.store.view import GraphView
 from tests import graphs
 from tests.sources.databases import assert_counts_are_exact
 
@@ -157,4 +161,27 @@ def test_links_to_rows_end_equal_to_a_fresh_build(new_source, local):
         source.into(fresh := graphs.fresh(local.builder, texts))
         assert graphs.export(local) == graphs.export(fresh)
         seen.add(tuple(linked(local).items()))
+    assert len(seen) > 2
+
+
+def test_no_decision_leaves_a_link_that_would_not_be_made_afresh(new_source, local):
+    new_source().run(
+        "CREATE TABLE artists (id INTEGER PRIMARY KEY, name TEXT)",
+        "INSERT INTO artists VALUES (1, 'Ada Whitlock'), (2, 'Bo Quill')",
+    ).into(local)
+    graphs.add(local, {"a.txt": "Ada Whitlock is a portrait painter. Bo Quill is a poet. A poet is a writer."})
+    generator, made, seen = random.Random(2), [], set()
+    classes = ["portrait painter", "painter", "poet", "writer"]
+    for _ in range(40):
+        one, other = generator.choice(classes), generator.choice([*classes, "artist", "artist"])
+        with suppress(InputError):
+            if made and generator.random() < 0.4:
+                local.decisions.undo(made.pop(generator.randrange(len(made))).id)
+            else:
+                made.append(
+                    local.decisions.apply(generator.choice([Merge(one, other), SetParents(one, (other,)), Hide(one)]))
+                )
+        seen.add(tuple(linked(local)))
+        with writing(local.database, local.id) as writer:
+            assert not same_as.update(GraphView(writer.connection, writer.collection), ["adawhitlock", "boquill"])
     assert len(seen) > 2
