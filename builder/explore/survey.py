@@ -23,9 +23,7 @@ class Survey:
         patch, sizes = explore.patch(view, None if change.everything else change.nodes, ["class"]), view.rows.sizes()
         self.outline.update(patch, sizes, view.counts().entities)
         if self._connections:
-            self._rows_changed += sum(map(is_row, change.nodes))
-            if self._rows_changed * _ROWS_A_CHANGE > sizes.total():
-                self._best_rows, self._rows_changed = explore.best_connected_rows(view), 0
+            self._rank_rows(view, set(filter(is_row, change.nodes)), sizes.total())
             self._connections.update(view, patch.ids, self._best_rows + sizes)
 
     def connections(self, view: GraphView) -> Connections:
@@ -35,3 +33,11 @@ class Survey:
             counted.update(view, None, self._best_rows + view.rows.sizes())
             self._connections = counted
         return self._connections
+
+    def _rank_rows(self, view: GraphView, changed: set[str], total: int) -> None:
+        self._rows_changed += len(changed)
+        if self._rows_changed * _ROWS_A_CHANGE > total:
+            self._best_rows, self._rows_changed = explore.best_connected_rows(view), 0
+        ranked = changed.intersection(self._best_rows)
+        for key in ranked - view.rows.stored.existing(ranked):
+            del self._best_rows[key]

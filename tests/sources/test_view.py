@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 from builder import InputError
+from builder.api.explore import Explore
 from builder.graph.decisions.actions import Hide, Merge, Separate, SetParents
 from builder.graph.writer import writing
 from builder.language import name_key
@@ -185,3 +186,12 @@ def test_no_decision_leaves_a_link_that_would_not_be_made_afresh(new_source, loc
         with writing(local.database, local.id) as writer:
             assert not same_as.update(GraphView(writer.connection, writer.collection), ["adawhitlock", "boquill"])
     assert len(seen) > 2
+
+
+def test_a_deleted_row_gives_up_its_place_in_the_picture_at_once(new_source, local):
+    source = new_source().run("CREATE TABLE people (id INTEGER PRIMARY KEY, boss INTEGER REFERENCES people)")
+    source.insert("people", [(key, {1: 0, 2: 0, 3: 4}.get(key)) for key in range(200)]).into(local)
+    assert "r:shop:people:0" in [it.id for it in local.explore.graph(limit=2).nodes]
+    source.run("DELETE FROM people WHERE id = 0")
+    local.sources.ingest()
+    assert local.explore.graph(limit=2) == Explore(local).graph(limit=2)
