@@ -13,16 +13,15 @@ from builder.errors import UnreadableError
 NOT_TEXT = "not UTF-8, and either damaged or not clearly UTF-16, CP949 or Windows-1252; save it again as UTF-8"
 # A word or two of Korean can pass for Chinese or Russian, so any other verdict is left to fail as UTF-8.
 _LEGACY = ("EUC-KR", "windows-1252")  # on the web, EUC-KR names CP949
-# The detector is slow, and learns nothing before the first byte outside ASCII.
-_NOT_ASCII = re.compile(rb"[\x80-\xff]")
-_SAMPLE_BYTES = 16 * 1024
+# Up to the 512th byte outside ASCII. The detector is slow, and damage in what it sees can mislead it.
+_SAMPLE = re.compile(rb"(?:[\x00-\x7f]*+[\x80-\xff]?){512}")
 
 
 def decode(content: bytes) -> str:
     """With line feeds for line ends, and without NULs."""
-    end = (first.start() if (first := _NOT_ASCII.search(content)) else 0) + _SAMPLE_BYTES
+    sample = next(_SAMPLE.finditer(content))[0]
     detector = EncodingDetector()
-    detector.feed(content[:end], last=end >= len(content))
+    detector.feed(sample, last=len(sample) == len(content))
     # Without a Western domain as its hint, it takes many a lone £ or é for Central European.
     verdict = detector.guess(tld=b"us", allow_utf8=True)
     try:

@@ -39,7 +39,7 @@ def test_text_without_a_byte_order_mark(encoding, text):
         "1820–1885".encode("utf-16-le"),
         KOREAN.encode("utf-32"),
         KOREAN.encode()[:20] + b"\xff" + KOREAN.encode()[20:],
-        (KOREAN * 400).encode("cp949")[:-1],
+        (KOREAN * 20).encode("cp949")[:-1] + b", Oslo",
         ("It’s Müller’s “pump”" * 9).encode()[:-1],
         "It’s Müller’s pump".encode("utf-16")[:-1],
     ],
