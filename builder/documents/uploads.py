@@ -21,6 +21,7 @@ from builder.errors import InputError, UnreadableError
 # The end of "Minutes 2024.01.05" is no extension.
 _EXTENSION = re.compile(r"(?<=[^/])\.(?!\d+$)[0-9A-Za-z]{1,10}$")
 _LINES = (".jsonl", ".ndjson")
+_ARRAY = re.compile(r"\[ *(?:\{.*)?")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -131,6 +132,11 @@ def _from_lines(file: _File, stream: BinaryIO) -> Iterator[_Placed]:
                     return
                 # Files joined with `cat` keep their byte order marks; DOS ends one with Ctrl-Z.
                 if line := line.strip("\ufeff\x1a \t\n"):
+                    if not found and _ARRAY.fullmatch(line):
+                        yield file.refused(
+                            "unsupported: it is one JSON array; write one object a line, with no commas between"
+                        )
+                        return
                     found = True
                     yield _from_line(file, number, line)
         if not found:

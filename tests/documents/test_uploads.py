@@ -135,3 +135,11 @@ def test_files_of_one_request_cannot_replace_each_other_and_strays_are_passed_ov
 def test_a_flood_of_combining_marks_is_cut_short_but_a_drawn_line_is_not():
     assert len(from_text("a", "x" + "\u0301\u0316" * 100_000).content.decode()) <= 31
     assert from_text("a", "\u1100\u1161" + "─" * 80).content.decode() == "가" + "─" * 80
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_a_json_array_fails_once_and_says_why(gap):
+    (upload,) = unpack(
+        [("a.jsonl", gap.join(["[", '{"id": 1, "text": "a"},', '{"id": 2, "text": "b"}', "]"]).encode())]
+    )
+    assert (upload.name, "one JSON array" in upload.error) == ("a.jsonl", True)
