@@ -1,31 +1,36 @@
 """Parses files in child processes, so that a hang, a native crash or a memory bomb fails one file alone.
 
-Children are plain subprocesses, which threads and Celery's daemonic workers may start. Each serves many
-files, one at a time, and ends when its parent closes the pipe.
+Each serves many files, one at a time, and ends when its parent closes the pipe.
 """
 
-import atexit
 import contextlib
 import faulthandler
 import os
 import signal
-import subprocess
 import sys
 import time
+from subprocess import DEVNULL, PIPE
 from typing import IO
 
 import msgspec
 
+from builder import children
 from builder.documents import limits
 from builder.documents.blocks import Rendered
 from builder.errors import UnavailableError, UnreadableError
 from builder.machine import collect_garbage_rarely
 
-_Child = subprocess.Popen[bytes]
 _Request = tuple[str, bytes, bool, float]
-_idle: list[_Child] = []
 # After a file this large the child is replaced, which hands its memory back.
 _LARGE = 20 * limits.MB
+
+
+def _start() -> children.Child:
+    env = {"OPENBLAS_NUM_THREADS": "1"}  # Each of BLAS's threads would reserve a share of the memory limit.
+    return children.start("-c", f"from {__name__} import serve; serve()", env=env, stdout=PIPE, stderr=DEVNULL)
+
+
+_readers = children.Pool(_start)
 
 
 def text_apart(format: str, content: bytes) -> Rendered:
@@ -37,7 +42,7 @@ def rows_apart(format: str, content: bytes) -> list[list[str]]:
 
 
 def _ask(format: str, content: bytes, as_rows: bool) -> object:
-    child = _take()
+    child = _readers.take()
     assert child.stdin and child.stdout
     started = time.monotonic()
     try:
@@ -45,38 +50,23 @@ def _ask(format: str, content: bytes, as_rows: bool) -> object:
             _send(child.stdin, (format, content, as_rows, limits.MAX_SECONDS))
         message = _receive(child.stdout)
     except BaseException:
-        _end(child)
+        children.end(child)
         raise
     if message is None:
         raise _death(child, time.monotonic() - started)
     if len(content) + len(message) > _LARGE:
-        _end(child)
+        children.end(child)
     else:
-        _idle.append(child)
+        _readers.idle.append(child)
     reply = msgspec.msgpack.decode(message)
     if isinstance(reply, str):
         raise UnreadableError(reply)
     return reply
 
 
-def _take() -> _Child:
-    with contextlib.suppress(IndexError):
-        while (child := _idle.pop()).poll() is not None:
-            _end(child)
-        return child
-    return subprocess.Popen(
-        [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        # Each of BLAS's threads would reserve a share of the memory limit.
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
-    )
-
-
-def _death(child: _Child, seconds: float) -> Exception:
+def _death(child: children.Child, seconds: float) -> Exception:
     status = child.wait()
-    _end(child)
+    children.end(child)
     if seconds >= limits.MAX_SECONDS:
         return UnreadableError(f"too slow: not read within {limits.MAX_SECONDS} seconds; split the file")
     # Ctrl-C, a service stop and a broken installation say nothing about the file.
@@ -85,22 +75,6 @@ def _death(child: _Child, seconds: float) -> Exception:
     return UnreadableError(
         f"corrupt or too large: the reader crashed on it, or needed over {limits.MAX_MEMORY_BYTES // limits.MB:,} MB"
     )
-
-
-def _end(child: _Child) -> None:
-    with contextlib.suppress(BrokenPipeError), child:
-        child.kill()
-
-
-@atexit.register
-def _end_idle() -> None:
-    while _idle:
-        _end(_idle.pop())
-
-
-if sys.platform != "win32":
-    # A forked worker must not talk to its parent's children.
-    os.register_at_fork(after_in_child=_idle.clear)
 
 
 def _send(pipe: IO[bytes], value: object) -> None:

@@ -1,17 +1,16 @@
 """Extra processes for a large embedded build. Each takes steps of the job exactly as a Celery worker would.
 
-Analysis and derive are Python, so threads would share one core. The processes are started afresh rather than
-forked: Kiwi does not survive a fork, and `multiprocessing` would import the user's main module again.
+Analysis and derive are Python, so threads would share one core; and Kiwi does not survive a fork.
 """
 
 import _thread
 import os
-import subprocess
 import sys
 import threading
 
 import msgspec
 
+from builder import children
 from builder.errors import BuilderError
 from builder.machine import collect_garbage_rarely, cores
 from builder.pipeline.steps import run_step
@@ -27,7 +26,7 @@ MAX_PROCESSES = 4
 class Crew:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._settings = database, settings
-        self._processes: list[subprocess.Popen[bytes]] = []
+        self._processes: list[children.Child] = []
         self._joined: set[int] = set()
 
     def __enter__(self) -> "Crew":
@@ -44,15 +43,11 @@ class Crew:
         with self._database.read() as connection:
             if collections.get(connection, jobs.get(connection, job).collection).model:
                 return  # embedding is most of the work, and uses every core already
-        settings = msgspec.structs.replace(
-            self._settings, database_url=self._database.engine.url.render_as_string(False)
-        )
+        settings = msgspec.structs.replace(self._settings, database_url=self._database.url)
         for _ in range(min(cores(), MAX_PROCESSES) - 1):
-            command = [sys.executable, "-P", "-m", __name__]
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+            process = children.start("-m", __name__, start_new_session=True)
             self._processes.append(process)
             assert process.stdin is not None
-            # Not in argv: the URL may hold a password.
             process.stdin.write(msgspec.json.encode((job, settings)) + b"\n")
             process.stdin.flush()
 

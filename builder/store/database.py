@@ -97,6 +97,11 @@ class Database:
         if not current:
             self._migrate()
 
+    @property
+    def url(self) -> str:
+        """With its password, for another process to connect by."""
+        return self.engine.url.render_as_string(hide_password=False)
+
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One snapshot. It never waits for a writer."""

@@ -158,7 +158,7 @@ def test_a_damaged_cache_is_made_again_in_the_same_call(shop, tmp_path, changed)
         path.unlink()
     if changed:
         add_customer(shop, tmp_path, 8)
-    pool.close()
+    pool.processes.close()
     with Builder() as other:
         agent = other.collection("shop").agent
         assert agent.sparql(COUNT).values() == [(7 + changed,)]

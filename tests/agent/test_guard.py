@@ -184,7 +184,7 @@ def test_the_time_limit_ends_the_process_that_does_the_work(sparql):
 
 
 def test_memory_is_bounded(sparql, monkeypatch):
-    pool.close()
+    pool.processes.close()
     monkeypatch.setattr(pool, "MEMORY", 300 << 20)
     doubled = " ".join(f"BIND(CONCAT(?x{n}, ?x{n}) AS ?x{n + 1})" for n in range(34))
     with pytest.raises(QueryError, match="memory limit of 300 MB"):

@@ -86,7 +86,7 @@ def test_the_time_limit_holds_in_a_thread(monkeypatch):
 @pytest.mark.parametrize(("cause", "error"), [(signal.SIGSEGV, UnreadableError), (signal.SIGTERM, UnavailableError)])
 def test_a_crash_fails_the_file_but_a_shutdown_does_not(cause, error):
     read("html", b"warm", "")
-    threading.Timer(0.2, os.kill, (isolation._idle[-1].pid, cause)).start()
+    threading.Timer(0.2, os.kill, (isolation._readers.idle[-1].pid, cause)).start()
     with pytest.raises(error):
         read(*SLOW)
     assert read("html", b"next", "").text == "next"
@@ -94,8 +94,8 @@ def test_a_crash_fails_the_file_but_a_shutdown_does_not(cause, error):
 
 def test_a_reader_that_died_while_idle_is_replaced():
     read("html", b"warm", "")
-    isolation._idle[-1].kill()
-    isolation._idle[-1].wait()
+    isolation._readers.idle[-1].kill()
+    isolation._readers.idle[-1].wait()
     assert read("html", b"next", "").text == "next"
 
 

@@ -1,20 +1,15 @@
-"""Engine processes, kept between queries and replaced when a limit ends one.
+"""Engine processes, kept between queries and replaced when a limit ends one."""
 
-The standard library's pools cannot end one task, fail as a whole when a process dies, and import the caller's script.
-"""
-
-import atexit
-import os
 import pickle
 import signal
-import subprocess
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import Any, Literal
 
+from builder import children
 from builder.errors import UnavailableError
 from builder.query.sparql.results import QueryError
 
@@ -26,12 +21,17 @@ Result = tuple[Literal["select", "ask", "graph"], list[str], list[list[Any]], bo
 """The form, the variables, the rows with each term as a tuple of its fields, and whether there were more."""
 
 
+def _start() -> children.Child:
+    return children.start(str(Path(__file__).with_name("engine.py")), str(MEMORY), stdout=PIPE, stderr=DEVNULL)
+
+
+processes = children.Pool(_start)
+_turns = threading.Semaphore(PROCESSES)
+
+
 class Engine:
-    def __init__(self) -> None:
-        command = [sys.executable, "-P", str(Path(__file__).with_name("engine.py")), str(MEMORY)]
-        self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        )
+    def __init__(self, process: children.Child) -> None:
+        self.process = process
 
     def run(self, store: Path, query: str, prefixes: dict[str, str], limit: int, seconds: float) -> Result:
         """Raises what Oxigraph did: SyntaxError, OSError for a damaged store, RuntimeError or ValueError."""
@@ -45,15 +45,11 @@ class Engine:
         except (EOFError, pickle.UnpicklingError):
             raise _ending(self.process.wait(), seconds) from None
         except BaseException:
-            self.close()  # Its reply would otherwise be taken for the next query's.
+            children.end(self.process)  # Its reply would otherwise be taken for the next query's.
             raise
         if isinstance(reply, Exception):
             raise reply
         return reply
-
-    def close(self) -> None:
-        with suppress(BrokenPipeError), self.process:
-            self.process.kill()
 
 
 def _ending(status: int, seconds: float) -> Exception:
@@ -66,32 +62,12 @@ def _ending(status: int, seconds: float) -> Exception:
     return UnavailableError(f"the SPARQL engine ended with status {status}")
 
 
-_idle: list[Engine] = []
-_turns = threading.Semaphore(PROCESSES)
-# Two processes that shared an engine would read each other's replies.
-os.register_at_fork(after_in_child=_idle.clear)
-
-
 @contextmanager
 def engine() -> Iterator[Engine]:
     """A process for the caller alone."""
     with _turns:
-        taken = _take()
+        process = processes.take()
         try:
-            yield taken
+            yield Engine(process)
         finally:
-            _idle.append(taken)
-
-
-def _take() -> Engine:
-    with suppress(IndexError):
-        while (taken := _idle.pop()).process.poll() is not None:
-            taken.close()
-        return taken
-    return Engine()
-
-
-@atexit.register
-def close() -> None:
-    while _idle:
-        _idle.pop().close()
+            processes.idle.append(process)

@@ -6,16 +6,17 @@ A thread would slow every search by holding the interpreter, and would end with 
 import logging
 import os
 import shutil
-import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL
 
 import msgspec
 from filelock import Timeout
 
+from builder import children
 from builder.errors import NotFoundError
 from builder.machine import collect_garbage_rarely
 from builder.search.index import cache, updates
@@ -56,23 +57,15 @@ class Reloader:
         if self._watcher:
             self._watcher.join()
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self) -> children.Child:
         # It outlives this process, so it must not hold the pipes that a script waits on.
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        process = children.start("-m", __name__, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
         assert process.stdin is not None
-        # Not in argv: the URL may hold a password. A process that is gone already is reported by its status.
-        with suppress(BrokenPipeError), process.stdin as pipe:
-            url = self._database.engine.url.render_as_string(False)
-            pipe.write(msgspec.json.encode((url, self._collection, str(self._folder))))
+        with suppress(BrokenPipeError), process.stdin as pipe:  # One that is gone already is reported by its status.
+            pipe.write(msgspec.json.encode((self._database.url, self._collection, str(self._folder))))
         return process
 
-    def _watch(self, process: subprocess.Popen[bytes]) -> None:
+    def _watch(self, process: children.Child) -> None:
         if status := process.wait():
             self._retry_at = time.monotonic() + RETRY_SECONDS
             log.warning("reading the search index in the background failed (status %s): a search will do it", status)
