@@ -3,7 +3,7 @@
 from builder.documents.chunks import Chunk, split
 from builder.documents.folders import Stamp, scan
 from builder.documents.limits import MAX_FILE_BYTES
-from builder.documents.reading import Text, read, read_rows
+from builder.documents.reading import Text, read, read_sheets
 from builder.documents.text import clean
 from builder.documents.uploads import Upload, collect, from_text, unpack
 
@@ -17,7 +17,7 @@ __all__ = [
     "collect",
     "from_text",
     "read",
-    "read_rows",
+    "read_sheets",
     "scan",
     "split",
     "unpack",

@@ -12,6 +12,8 @@ from builder.errors import UnreadableError
 
 # None stands for a position covered by the merged cell to its left.
 Row = list[str | None]
+# The rows of each sheet as saved, by its name. A CSV file's has none.
+Sheets = dict[str, list[list[str]]]
 
 # Korean forms spread a short label over its box: 성    명, 인 사 혁 신 처 장.
 _LETTER_SPACED = re.compile(r"[가-힣](?: [가-힣]){1,11}")

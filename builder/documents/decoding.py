@@ -1,6 +1,6 @@
 """Bytes to text as Firefox does it: a byte order mark decides, or else chardetng.
 
-Of the detectors, it alone tells a Korean word in an English table from a Portuguese one.
+chardet and charset-normalizer take the one Korean word of an English table for Windows-1252.
 """
 
 import re

@@ -16,7 +16,7 @@ import msgspec
 
 from builder import children
 from builder.documents import limits
-from builder.documents.blocks import Rendered
+from builder.documents.blocks import Rendered, Sheets
 from builder.errors import UnavailableError, UnreadableError
 from builder.machine import collect_garbage_rarely
 
@@ -37,8 +37,8 @@ def text_apart(format: str, content: bytes) -> Rendered:
     return msgspec.convert(_ask(format, content, as_rows=False), Rendered)
 
 
-def rows_apart(format: str, content: bytes) -> list[list[str]]:
-    return msgspec.convert(_ask(format, content, as_rows=True), list[list[str]])
+def sheets_apart(format: str, content: bytes) -> Sheets:
+    return msgspec.convert(_ask(format, content, as_rows=True), Sheets)
 
 
 def _ask(format: str, content: bytes, as_rows: bool) -> object:

@@ -5,6 +5,7 @@ import re
 
 from msgspec import Struct
 
+from builder.documents.blocks import Sheets
 from builder.documents.decoding import decode
 from builder.documents.limits import MAX_FILE_BYTES, MAX_TEXT_CHARACTERS, MAX_TITLE_CHARACTERS, TOO_LARGE, TOO_MUCH_TEXT
 from builder.documents.masking import mask
@@ -54,12 +55,12 @@ def read(format: str, content: bytes, title: str) -> Text:
     return Text(text, title, pages, mask(warning))
 
 
-def read_rows(format: str, content: bytes) -> list[list[str]]:
-    """A CSV file's or a workbook's first sheet as saved, blank rows included so that row numbers hold. Not masked."""
-    from builder.documents.isolation import rows_apart
+def read_sheets(format: str, content: bytes) -> Sheets:
+    """A CSV file or a workbook as saved, blank rows included so that row numbers hold. Not masked."""
+    from builder.documents.isolation import sheets_apart
 
     _admit(content)
-    return rows_apart(format, content)
+    return sheets_apart(format, content)
 
 
 def _admit(content: bytes) -> None:

@@ -28,10 +28,12 @@ SKOS = f"""{PREFIXES}
 RDF = 'xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"'
 
 
-def workbook(table):
+def workbook(*tables):
     book = openpyxl.Workbook()
-    for line in table.splitlines():
-        book.active.append(line.split("\t"))
+    for table in tables:
+        sheet = book.create_sheet()
+        for line in table.splitlines():
+            sheet.append(line.split("\t"))
     book.save(out := io.BytesIO())
     return out.getvalue()
 
@@ -45,6 +47,11 @@ SAME = {
     "korean.tsv": f"용어\t상위어\t동의어\t정의\n{TABBED}".encode("cp949"),
     "unicode.txt": f"Term\tParent\tSynonyms\tDefinition\n{TABBED}".encode("utf-16"),
     "book.xlsx": workbook(f"term\tparent\tsynonyms\tdefinition\n\n{TABBED}"),
+    "sheets.xlsx": workbook(
+        "Read me\nAsk before you edit",
+        f"term\tparent\tsynonyms\tdefinition\n{TABBED}",
+        "Version\tDate\n1\tMay",
+    ),
     "scheme.ttl": SKOS.encode(),
 }
 
@@ -64,6 +71,12 @@ def test_every_form_of_a_glossary_gives_the_same_graph(local, name):
     local.decisions.glossary("terms.csv", TABLE.encode())
     (other := local.builder.collection("other")).decisions.glossary(name, SAME[name])
     assert export(other) == export(local)
+
+
+@pytest.mark.parametrize("sheets", [("Read me", "pump\nvalve"), ("term\npump", "Name\tPhone\nAda\t1")])
+def test_the_sheet_of_terms_is_not_guessed_at(local, sheets):
+    with pytest.raises(InputError, match="several sheets"):
+        local.decisions.glossary("terms.xlsx", workbook(*sheets))
 
 
 def test_a_list_gets_its_hierarchy_by_inference(local, cli, tmp_path):

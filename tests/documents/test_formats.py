@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from builder.documents import read_rows, split
+from builder.documents import read_sheets, split
 from tests.documents import makers
 from tests.documents.makers import FOOTNOTE, ROWS, SECTION, SENTENCE, TABLE, TITLE, text_of
 
@@ -154,8 +154,14 @@ def test_a_workbook_with_merged_cells_dates_and_a_hidden_sheet():
 
 
 def test_rows_as_saved_keep_their_numbers():
-    assert read_rows("csv", "sep=;\na;b\n\n회사 이름;\n".encode("cp949")) == [[], ["a", "b"], [], ["회사 이름", ""]]
-    assert read_rows("xlsx", makers.xlsx([[], [None, "a"], ["1"]])) == [["", ""], ["", "a"], ["1", ""]]
+    content = "sep=;\na;b\n\n회사 이름;\n".encode("cp949")
+    assert read_sheets("csv", content)[""] == [
+        [],
+        ["a", "b"],
+        [],
+        ["회사 이름", ""],
+    ]
+    assert read_sheets("xlsx", makers.xlsx([[], [None, "a"], ["1"]]))["Sheet"] == [["", ""], ["", "a"], ["1", ""]]
 
 
 def test_an_opendocument_workbook():

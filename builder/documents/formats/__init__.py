@@ -5,7 +5,7 @@ import re
 import zipfile
 from importlib import import_module
 
-from builder.documents.blocks import Rendered, render
+from builder.documents.blocks import Rendered, Sheets, render
 from builder.documents.limits import MAX_MEMORY_BYTES, MAX_UNPACKED_BYTES, MB, TOO_LARGE_UNPACKED
 from builder.documents.masking import mask
 from builder.errors import UnreadableError
@@ -23,16 +23,16 @@ _OLE_STREAMS = {"FileHeader": "hwp", "Workbook": "sheets", "Book": "sheets"}
 _HTML = re.compile(rb"<(?:!doctype html|html|table|meta|body)\b", re.IGNORECASE)
 
 
-def parse(format: str, content: bytes, as_rows: bool) -> Rendered | list[list[str]]:
+def parse(format: str, content: bytes, as_rows: bool) -> Rendered | Sheets:
     """Raises UnreadableError for whatever a file can cause."""
     try:
         reader = import_module(f"{__name__}.{_reader(format, content)}")
         if not as_rows:
             return render(reader.parse(content))
-        if not hasattr(reader, "rows"):
+        if not hasattr(reader, "sheets"):
             raise UnreadableError("unsupported: this is no spreadsheet inside; save it as XLSX or CSV")
-        rows: list[list[str]] = reader.rows(content)
-        return rows
+        found: Sheets = reader.sheets(content)
+        return found
     except (UnreadableError, ImportError, KeyboardInterrupt):
         raise
     except MemoryError as error:

@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import islice
 from typing import cast
 
-from builder.documents.blocks import Parsed, Row
+from builder.documents.blocks import Parsed, Row, Sheets
 from builder.documents.decoding import decode
 from builder.documents.limits import MAX_TEXT_CHARACTERS
 from builder.documents.tables import check_size, from_sheet
@@ -21,7 +21,7 @@ csv.field_size_limit(MAX_TEXT_CHARACTERS)
 
 
 def parse(content: bytes) -> Parsed:
-    records = rows(content)
+    records = _rows(content)
     width = max(map(len, records), default=0)
     check_size(len(records), width)
     for record in records:
@@ -29,7 +29,11 @@ def parse(content: bytes) -> Parsed:
     return Parsed(from_sheet(cast(list[Row], records)))
 
 
-def rows(content: bytes) -> list[list[str]]:
+def sheets(content: bytes) -> Sheets:
+    return {"": _rows(content)}
+
+
+def _rows(content: bytes) -> list[list[str]]:
     text = decode(content).rstrip("\n\x1a")
     if hint := _EXCEL_HINT.match(text):
         return _records("\n" + text[hint.end() :], hint[1])

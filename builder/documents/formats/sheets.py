@@ -14,7 +14,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from builder.documents.blocks import Block, Heading, Parsed, Row
+from builder.documents.blocks import Block, Heading, Parsed, Row, Sheets
 from builder.documents.formats import ENCRYPTED
 from builder.documents.tables import check_size, from_sheet, merge
 from builder.errors import UnreadableError
@@ -25,21 +25,22 @@ _DEFAULT_NAME = re.compile(r"(?:sheet|시트) ?\d*", re.IGNORECASE)
 def parse(content: bytes) -> Parsed:
     # calamine cannot give an ODS file's merged cells.
     with_merges = not _is_ods(content)
-    sheets, hidden = _open(content, with_merges)
+    visible, hidden = _open(content, with_merges)
     blocks: list[Block] = []
-    for sheet in sheets:
+    for sheet in visible:
         if found := from_sheet(_grid(sheet, with_merges)):
             blocks += found if _DEFAULT_NAME.fullmatch(sheet.name) else [Heading(2, sheet.name), *found]
     return Parsed(blocks, f"hidden sheets were not read: {', '.join(hidden)}" if hidden else "")
 
 
-def rows(content: bytes) -> list[list[str]]:
-    """The first visible sheet that holds anything, from cell A1."""
+def sheets(content: bytes) -> Sheets:
+    """The visible ones that hold anything, from cell A1."""
+    found = {}
     for sheet in _open(content, with_merges=False)[0]:
         if sheet.end:
             check_size(sheet.end[0] + 1, sheet.end[1] + 1)
-            return [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-    return []
+            found[sheet.name] = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    return found
 
 
 def _is_ods(content: bytes) -> bool:
@@ -52,9 +53,9 @@ def _open(content: bytes, with_merges: bool) -> tuple[Iterator[CalamineSheet], l
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except PasswordError as error:
         raise UnreadableError(ENCRYPTED) from error
-    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    hidden = [sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible]
-    names = [sheet.name for sheet in sheets if sheet.name not in hidden]
+    listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    hidden = [sheet.name for sheet in listed if sheet.visible != SheetVisibleEnum.Visible]
+    names = [sheet.name for sheet in listed if sheet.name not in hidden]
     return (book.get_sheet_by_name(name, load_merged_cells=with_merges) for name in names), hidden
 
 

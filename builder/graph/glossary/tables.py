@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from builder.documents import read_rows
+from builder.documents import read_sheets
 from builder.documents.decoding import decode
 from builder.documents.text import one_line, split_lines
 from builder.errors import InputError
@@ -33,7 +33,26 @@ Row = list[str]
 def read(suffix: str, content: bytes) -> list[Entry]:
     if suffix in _LISTS and not re.search(r"\S\t+\S", text := decode(content)):
         return list(_listed(text))
-    return list(_tabled(read_rows("tsv" if suffix in _LISTS else suffix[1:], content)))
+    return list(_tabled(_sheet_of_terms(read_sheets("tsv" if suffix in _LISTS else suffix[1:], content))))
+
+
+def _sheet_of_terms(sheets: dict[str, list[Row]]) -> list[Row]:
+    """Of several, the one with a glossary's header. The others are covers and notes."""
+    if len(sheets) < 2:
+        return next(iter(sheets.values()), [])
+    headed = [name for name, rows in sheets.items() if _has_header(rows)]
+    if not headed:
+        raise InputError("it has several sheets: give the one that holds the terms the header 'term' or '용어'")
+    if len(headed) > 1:
+        raise InputError(f"several sheets could hold the terms ({', '.join(headed)}): save each as a file of its own")
+    return sheets[headed[0]]
+
+
+def _has_header(rows: list[Row]) -> bool:
+    try:
+        return _header(rows)[0] > 0
+    except InputError:
+        return False
 
 
 def _listed(text: str) -> Iterator[Entry]:
