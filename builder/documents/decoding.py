@@ -25,9 +25,16 @@ def decode(content: bytes) -> str:
     # Without a Western domain as its hint, it takes many a lone £ or é for Central European.
     verdict = detector.guess(tld=b"us", allow_utf8=True)
     try:
-        text: str = webencodings.decode(content, verdict if verdict in _LEGACY else "utf-8", errors="strict")[0]
+        text, encoding = webencodings.decode(content, verdict if verdict in _LEGACY else "utf-8", errors="strict")
     except UnicodeDecodeError as error:
         raise UnreadableError(NOT_TEXT) from error
-    if "\x00" in text[:2]:  # UTF-32, or UTF-16 without its mark
+    # A NUL so early is UTF-32, or UTF-16 without its mark. Windows-1252 takes any bytes, damaged UTF-8 and CP949 too.
+    if "\x00" in text[:2] or (encoding.name == "windows-1252" and _is_garbled(text[: len(sample)])):
         raise UnreadableError(NOT_TEXT)
-    return text.replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")
+    return str(text).replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _is_garbled(text: str) -> bool:
+    from ftfy.badness import is_bad
+
+    return is_bad(text)

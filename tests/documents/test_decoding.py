@@ -42,6 +42,9 @@ def test_text_without_a_byte_order_mark(encoding, text):
         (KOREAN * 20).encode("cp949")[:-1] + b", Oslo",
         ("It’s Müller’s “pump”" * 9).encode()[:-1],
         "It’s Müller’s pump".encode("utf-16")[:-1],
+        KOREAN.encode("cp949")[:-1],
+        KOREAN.encode("cp949")[1:],
+        "Müller says ".encode() + "it’s hers".encode("cp1252"),
     ],
     ids=[
         "shift-jis",
@@ -53,6 +56,9 @@ def test_text_without_a_byte_order_mark(encoding, text):
         "cut-cp949",
         "cut-utf-8",
         "cut-utf-16",
+        "short-cut-cp949",
+        "holed-cp949",
+        "two-encodings",
     ],
 )
 def test_other_unclear_and_damaged_text_is_refused(content):
