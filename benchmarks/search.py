@@ -69,7 +69,7 @@ class Copier:
         ids = {key: unit_id(mark, str(key)) for key in self.chunks}
         stored = Documents(writer.connection, self.collection.id)
         layouts = ((it, [replace(place, chunk=ids[place.chunk]) for place in it.layout]) for it in self.documents)
-        stored.insert([(replace(it, name=mark + it.name, layout=layout), "", b"") for it, layout in layouts])
+        stored.insert([(replace(it, name=mark + it.name, layout=layout), "") for it, layout in layouts])
         stored.insert_chunks([self._chunk(it, ids[key], mark) for key, it in self.chunks.items()])
         mixed = self.vectors + np.random.default_rng(self.copies).permutation(self.vectors)
         mixed = (mixed / np.linalg.norm(mixed, axis=1, keepdims=True)).astype("<f2")
