@@ -143,9 +143,3 @@ def splits_in(connection: Connection, collection: int, documents: Collection[str
     for document, _, namesake in sorted(rows):
         found.setdefault(document, []).append(namesake)
     return found
-
-
-def made_and_undone(connection: Connection, collection: int) -> tuple[int, int]:
-    query = select(func.count(), func.count(decisions.c.undone)).where(decisions.c.collection == collection)
-    made, undone = connection.execute(query).one()
-    return made, undone
