@@ -67,6 +67,7 @@ class Collection:
         self.builder, self.database, self.settings = builder, builder.database, builder.settings
         self.id, self.name, self.uid = record.id, record.name, record.uid
         self.cache = builder.database.cache / record.uid
+        self.search_cache = self.cache / "search"
 
     def add(self, *paths: str | os.PathLike[str], wait: bool = True) -> Receipt:
         """Adds or replaces the documents in these files and folders."""
@@ -213,11 +214,14 @@ class Collection:
         ended = self.job(job)
         if wait and ended.state == "failed":
             raise UnavailableError(f"the {ended.kind} job failed: {ended.error}")
-        # A long job changed much. If this machine searches the collection, its next search should not pay for that.
-        is_long = ended.finished and ended.finished - ended.created > _LONG_JOB_SECONDS
-        if wait and is_long and (self.cache / "search").exists():
-            self.search.index.refresh()
+        if wait and ended.finished and ended.finished - ended.created > _LONG_JOB_SECONDS:  # it changed much
+            self.refresh_search()
         return ended
+
+    def refresh_search(self) -> None:
+        """If this machine searches the collection, does now what its next search would otherwise wait for."""
+        if self.search_cache.exists():
+            self.search.index.refresh()
 
     def follow_up(self, *, wait: bool) -> None:
         """Starts the mirror and the registry sync, after a change that no job made."""

@@ -27,7 +27,7 @@ class Search:
 
     def __init__(self, collection: "Collection") -> None:
         self._collection = collection
-        folder = collection.cache / "search"
+        folder = collection.search_cache
         self.index = Follower(collection.view, folder, Reloader(collection.database, collection.id, folder))
 
     def __call__(

@@ -1,5 +1,5 @@
 """Text to unit vectors, with any Sentence Transformers model."""
 
-from builder.embedding.vectors import Vectors, embed
+from builder.embedding.vectors import Vectors, embed, packed
 
-__all__ = ["Vectors", "embed"]
+__all__ = ["Vectors", "embed", "packed"]

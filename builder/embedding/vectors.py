@@ -35,6 +35,11 @@ def embed(model: str, texts: Sequence[str], *, query: bool = False) -> Vectors:
     return _unit(rows)
 
 
+def packed(rows: Vectors) -> list[bytes]:
+    """Each row as it is stored: little-endian float16."""
+    return [row.tobytes() for row in rows.astype("<f2")]
+
+
 def _unit(rows: Vectors) -> Vectors:
     unit: Vectors = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.float32(1e-12))
     return unit

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 
 from builder.store.explore import Patch
+from builder.walks import reached
 
 Family = tuple[str, ...]
 """A node's parents. Nodes with the same ones are counted together, so the walk upwards is paid once for them all."""
@@ -99,9 +100,4 @@ class Outline:
 
 
 def _reached(starts: Iterable[str], steps: Mapping[str, Iterable[str]]) -> set[str]:
-    found, todo = set(), list(starts)
-    while todo:
-        if (key := todo.pop()) not in found:
-            found.add(key)
-            todo += steps.get(key, ())
-    return found
+    return reached(starts, lambda level: [other for key in level for other in steps.get(key, ())])

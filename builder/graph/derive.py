@@ -6,6 +6,7 @@ from builder.graph import edges, election, groups, hierarchy, tally
 from builder.graph.ledger import Ledger
 from builder.store.changes import Change
 from builder.store.graph import Counts, GraphTables, Name, Unit
+from builder.walks import reached
 
 
 def derive(tables: GraphTables, units: Mapping[int, Unit | None], watched: Set[str] = frozenset()) -> Change:
@@ -46,22 +47,23 @@ def derive(tables: GraphTables, units: Mapping[int, Unit | None], watched: Set[s
 
 
 def _moved(ledger: Ledger, watched: Set[str]) -> set[str]:
-    level = reparented = {
+    reparented = {
         key for key, was in ledger.before.items() if was.kind == "class" and was.parents != ledger.now[key].parents
     }
-    seen: set[str] = set()
-    while level:  # one query a level, whatever the number of classes
+
+    def load_parents(level: set[str]) -> list[str]:
         ledger.load(level)
-        seen |= level
-        level = {parent for key in level for parent, _ in (*ledger.was(key).parents, *ledger.now[key].parents)} - seen
+        return [parent for key in level for parent, _ in (*ledger.was(key).parents, *ledger.now[key].parents)]
+
+    reached(reparented, load_parents)  # one query a level, whatever the number of classes
     return {key for key in reparented if watched & (_above(key, ledger.was) ^ _above(key, ledger.now.__getitem__))}
 
 
 def _above(key: str, look_up: Callable[[str], Name]) -> set[str]:
-    found, level = set[str](), {key}
-    while level := {parent for child in level for parent, _ in look_up(child).parents} - found:
-        found |= level
-    return found
+    def parents(level: set[str]) -> list[str]:
+        return [parent for child in level for parent, _ in look_up(child).parents]
+
+    return reached(parents({key}), parents)
 
 
 def _description(name: Name) -> tuple[object, ...]:

@@ -82,12 +82,12 @@ def embed(work: Work, model: str, texts: dict[int, str]) -> dict[int, bytes]:
     for some in batched(texts, _EMBEDDED_AT_ONCE):
         try:
             with work.stage("embed"):
-                rows = embedding.embed(model, [texts[key] for key in some]).astype("<f2")
+                rows = embedding.embed(model, [texts[key] for key in some])
         except UnavailableError as error:
             with work.database.read() as connection:
                 name = collections.get(connection, work.collection).name
             hint = f"A collection keeps its model whatever the setting: `ontobuild model {name} MODEL` changes it"
             raise UnavailableError(f"{error}. {hint}") from error
-        vectors.update(zip(some, (row.tobytes() for row in rows), strict=True))
+        vectors.update(zip(some, embedding.packed(rows), strict=True))
         work.advance("embed", len(some))
     return vectors

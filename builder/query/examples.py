@@ -7,7 +7,7 @@ from hashlib import blake2b
 
 import numpy as np
 
-from builder.embedding import embed
+from builder.embedding import embed, packed
 from builder.query.ontology.terms import words
 from builder.store import examples
 from builder.store.examples import Example
@@ -23,7 +23,7 @@ def example_id(question: str) -> str:
 
 @lru_cache(maxsize=10_000)
 def vector(model: str, question: str) -> bytes:
-    return embed(model, [question], query=True).astype("<f2").tobytes() if model else b""
+    return packed(embed(model, [question], query=True))[0] if model else b""
 
 
 def exact(view: GraphView, question: str) -> Example | None:

@@ -12,7 +12,7 @@ from builder.search.scope import Scope
 from builder.store.elements import Edge
 from builder.store.plans import is_row
 from builder.store.search import claiming
-from builder.store.view import HIERARCHY
+from builder.store.view import HIERARCHY, claimed_as
 
 MOST_FACTS = 30
 _EDGES_READ = 40
@@ -59,7 +59,7 @@ def stated_in(scope: Scope, edges: Collection[Edge], labels: Mapping[str, Label]
         return labels[node].names if node in labels else (node,)
 
     claims = {
-        (subject, "is_a" if edge.kind in HIERARCHY else edge.kind, predicate, target): edge
+        (subject, claimed_as(edge.kind), predicate, target): edge
         for edge in edges
         for subject, predicate, target in product(names(edge.subject), names(edge.predicate), names(edge.object))
     }

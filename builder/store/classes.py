@@ -7,15 +7,13 @@ from builder.store import tables
 from builder.store.dialect import Bulk
 from builder.store.elements import Node
 from builder.store.view import GraphView
+from builder.walks import reached
 
 _SAMPLED_USES = 200
 
 
 def with_superclasses(view: GraphView, classes: Collection[str]) -> set[str]:
-    found = level = set(classes)
-    while level := {edge.object for edge in view.outgoing(level, ["subclass"])} - found:
-        found = found | level
-    return found
+    return reached(classes, lambda level: [edge.object for edge in view.outgoing(level, ["subclass"])])
 
 
 def mixed(view: GraphView, nodes: Collection[str], *, subclasses: bool) -> set[str]:

@@ -5,7 +5,7 @@ from sqlalchemy import func, select
 
 from builder.store import tables
 from builder.store.graph import ROLES, EdgeKey
-from builder.store.view import HIERARCHY, GraphView
+from builder.store.view import HIERARCHY, GraphView, claimed_as
 
 _names, _edges, _links, _claims = tables.names.c, tables.edges.c, tables.links.c, tables.claims.c
 
@@ -33,7 +33,7 @@ def _shown_edges(view: GraphView) -> set[EdgeKey]:
     query = select(_edges.subject, _edges.kind, _edges.predicate, _edges.object)
     query = query.where(_edges.graph == view.collection.graph, _edges.weight > 0)
     rows = view.connection.execute(query.where(_edges.kind.in_((*HIERARCHY, "relation", "value"))))
-    return {(subject, "is_a" if kind in HIERARCHY else kind, verb, end) for subject, kind, verb, end in rows.all()}
+    return {(subject, claimed_as(kind), verb, end) for subject, kind, verb, end in rows.all()}
 
 
 def _quoted_edges(view: GraphView) -> set[EdgeKey]:

@@ -10,7 +10,7 @@ from builder.store.dialect import Bulk
 from builder.store.elements import Description, Edge, Link, Node, Support
 from builder.store.graph import CLAIM, HEAD, ROLES, EdgeKey
 from builder.store.plans import is_row
-from builder.store.view import HIERARCHY, GraphView
+from builder.store.view import HIERARCHY, GraphView, claimed_as
 
 _ROLE_NAMES = {number: role for role, number in ROLES.items()}
 
@@ -95,20 +95,16 @@ class Provenance:
 
     def _claims_for(self, edges: list[Edge]) -> dict[Edge, list[_Place]]:
         subjects = self._view.nodes({edge.subject for edge in edges})
-        wanted = {(name, _claimed_as(edge)) for edge in edges for name in subjects[edge.subject].names}
+        wanted = {(name, claimed_as(edge.kind)) for edge in edges for name in subjects[edge.subject].names}
         claims = self._claims.fetch(CLAIM, "subject kind", wanted)
         node_of = self._view.lookup({part for claim in claims for part in (claim[0], *claim[2:4])})
         by_ends: defaultdict[EdgeKey, list[_Place]] = defaultdict(list)
         for subject, kind, predicate, target, *place in claims:
             claim = _Place(*place)
             by_ends[node_of[subject], kind, node_of.get(predicate, ""), node_of.get(target) or target].append(claim)
-        return {edge: by_ends[edge.subject, _claimed_as(edge), edge.predicate, edge.object] for edge in edges}
+        return {edge: by_ends[edge.subject, claimed_as(edge.kind), edge.predicate, edge.object] for edge in edges}
 
     def _origins(self, units: set[int]) -> dict[int, tuple[str, str]]:
         rows = self._evidence.fetch("unit origin source", "unit", units.difference(self._units))
         self._units.update((unit, (origin, source)) for unit, origin, source in rows)
         return self._units
-
-
-def _claimed_as(edge: Edge) -> str:
-    return "is_a" if edge.kind in HIERARCHY else edge.kind

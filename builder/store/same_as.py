@@ -14,7 +14,8 @@ from builder.store.changes import Change
 from builder.store.dialect import Bulk
 from builder.store.plans import is_row
 from builder.store.rows import LINK, RowLink, row_links, source_rows
-from builder.store.view import GraphView
+from builder.store.view import HIERARCHY, GraphView
+from builder.walks import reached
 
 _SLOT = -1
 """No foreign key has it."""
@@ -24,13 +25,14 @@ def affected(view: GraphView, change: Change) -> set[str]:
     """The nodes whose link a change of the derived graph may have moved."""
     if change.everything:
         return _all_candidates(view)
-    found, level = set[str](), change.moved
     edges = Bulk(view.connection, tables.edges, graph=view.collection.graph)
-    while level:  # what lies below a class may have come under a row's class with it, or left one
-        found |= level
-        places = [(node, kind) for node in level for kind in ("type", "subclass")]
-        level = {child for (child,) in edges.fetch("subject", "object kind", places)} - found
-    return found.union(filterfalse(is_row, change.nodes))
+
+    def below(level: set[str]) -> list[str]:
+        places = [(node, kind) for node in level for kind in HIERARCHY]
+        return [child for (child,) in edges.fetch("subject", "object kind", places)]
+
+    # What lies below a class may have come under a row's class with it, or left one.
+    return reached(change.moved, below).union(filterfalse(is_row, change.nodes))
 
 
 def update(view: GraphView, nodes: Collection[str]) -> set[str]:
@@ -72,13 +74,13 @@ def _links(view: GraphView, nodes: Collection[str]) -> set[RowLink]:
 def _classes(view: GraphView, entities: Collection[str]) -> dict[str, set[str]]:
     """Each entity's types, and all that lies above them."""
     found: defaultdict[str, set[str]] = defaultdict(set)
-    reached = {(entity, entity) for entity in entities}
-    while reached:
+    pairs = {(entity, entity) for entity in entities}
+    while pairs:
         parents = defaultdict(list)
-        for edge in view.outgoing({node for _, node in reached}, ("type", "subclass")):
+        for edge in view.outgoing({node for _, node in pairs}, HIERARCHY):
             parents[edge.subject].append(edge.object)
-        reached = {(entity, parent) for entity, node in reached for parent in parents[node]}
-        reached = {(entity, parent) for entity, parent in reached if parent not in found[entity]}
-        for entity, parent in reached:
+        pairs = {(entity, parent) for entity, node in pairs for parent in parents[node]}
+        pairs = {(entity, parent) for entity, parent in pairs if parent not in found[entity]}
+        for entity, parent in pairs:
             found[entity].add(parent)
     return found

@@ -25,6 +25,11 @@ HIERARCHY = ("type", "subclass")
 _PAGE = 2000
 
 
+def claimed_as(kind: str) -> str:
+    """The kind of claim that stands behind an edge of this kind."""
+    return "is_a" if kind in HIERARCHY else kind
+
+
 class GraphView:
     """A collection's live graph. It is valid as long as the connection's snapshot is."""
 

@@ -61,9 +61,8 @@ class Server:
         while not stopped.wait(SWEEP_SECONDS):
             with _logged("listing the collections"):
                 for collection in self._builder.collections():
-                    if (collection.cache / "search").exists():
-                        with _logged(f"refreshing the search index of {collection.name}"):
-                            collection.search.index.refresh()
+                    with _logged(f"refreshing the search index of {collection.name}"):
+                        collection.refresh_search()
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from liteparse.types import AnnotationRect, LayoutCell, TextItem, WordBox
 from msgspec import Struct
 from msgspec.structs import replace
 
+from builder.batches import batched
 from builder.documents.blocks import Row
 from builder.documents.formats.pdf_joints import Joints
 from builder.documents.formats.pdf_lines import CELL_BREAK, Line, Page
@@ -83,7 +84,7 @@ def find_tables(content: bytes, pages: list[Page]) -> dict[int, list[Grid]]:
     """By page number. LiteParse reads a page all over again, so it gets only those that could hold a table."""
     numbers = [number for number, page in enumerate(pages, 1) if page.lines and (page.ruled or _has_columns(page))]
     found: dict[int, list[Grid]] = {}
-    for first in range(0, len(numbers), _PAGES_AT_ONCE):
+    for batch in batched(numbers, _PAGES_AT_ONCE):
         parser = LiteParse(
             ocr_enabled=False,
             quiet=True,
@@ -93,7 +94,7 @@ def find_tables(content: bytes, pages: list[Page]) -> dict[int, list[Grid]]:
             emit_word_boxes=True,
             keep_headers_footers=True,
             continue_on_page_error=True,
-            target_pages=",".join(map(str, numbers[first : first + _PAGES_AT_ONCE])),
+            target_pages=",".join(map(str, batch)),
         )
         for page in parser.parse(content[content.index(b"%PDF-") :]).pages:
             words = [word for item in page.text_items for word in item.words or [_whole(item)]]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from builder.batches import batched
 from builder.language.analysis import TOPIC, Chunk, Passage
 from builder.language.english.aliases import read_definition
 from builder.language.english.capitals import note_title
@@ -35,8 +36,8 @@ def extract(chunks: Sequence[Chunk]) -> None:
 
     Each step runs over many chunks before the next starts, which keeps its code and tables in the processor's cache.
     """
-    for first in range(0, len(chunks), _AT_ONCE):
-        some = [[Line(passage) for passage in chunk] for chunk in chunks[first : first + _AT_ONCE]]
+    for batch in batched(chunks, _AT_ONCE):
+        some = [[Line(passage) for passage in chunk] for chunk in batch]
         for line in chain.from_iterable(some):
             line.passage.terms += token_terms(line.words)
         prose = [it for lines in some for it in _read_labels(lines)]

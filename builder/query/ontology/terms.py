@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from builder.batches import batched
-from builder.embedding import embed
+from builder.embedding import embed, packed
 from builder.language import VERSION
 from builder.language.english import search_terms
 from builder.query.contract import metrics_of
@@ -96,7 +96,7 @@ def _terms(view: GraphView, change: Change) -> Iterator[Term]:
 def _entries(view: GraphView, terms: list[Term]) -> list[Entry]:
     vectors = [b""] * len(terms)
     if model := view.collection.model:
-        vectors = [row.tobytes() for row in embed(model, list(map(_meaning, terms))).astype("<f2")]
+        vectors = packed(embed(model, list(map(_meaning, terms))))
     return [_entry(term, vector) for term, vector in zip(terms, vectors, strict=True)]
 
 

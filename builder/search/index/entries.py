@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
-from builder.embedding import embed
+from builder.embedding import embed, packed
 from builder.language import name_key
 from builder.search.grams import bare, grams, search_terms
 from builder.search.index.segment import LARGEST_WEIGHT, Entry, Field
@@ -80,7 +80,7 @@ def _vectors(view: GraphView, ids: Collection[int], model: str) -> dict[int, byt
         return view.documents.vectors(model, ids)
     # A stale index keeps its model, so that vectors never mix, and the database has dropped that model's.
     texts = chunk_texts(view, ids)
-    return dict(zip(texts, map(bytes, embed(model, list(texts.values())).astype("<f2")), strict=True))
+    return dict(zip(texts, packed(embed(model, list(texts.values()))), strict=True))
 
 
 def _chunk_entry(chunk: int, terms: list[str], unit: Unit, vector: bytes) -> Entry:
